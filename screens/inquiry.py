@@ -15,9 +15,9 @@ from widgets.dialogs import Confirm, Dialog
 from widgets.picker import PickFile
 from widgets.sheet import Pages
 from widgets.text import title
-from workbench.association.challenge import wording
-from workbench.association.challenge.results import Companion, Neighbour, Quote
-from workbench.association.compare.wording import history
+from workbench.association.challenge import describe
+from workbench.association.challenge.results import Companion, Neighbour, QuotedRow
+from workbench.association.compare.describe import history
 from workbench.association.plan import Pair
 from workbench.association.sheets import Sheet
 from workbench.errors import EXPLAINED
@@ -120,7 +120,7 @@ class Challenging(Inquiry):
     KEYS = "←→ page · d drop row · p pin · x y a b add word · ? help · esc close"
 
     def __init__(self, host: WorkScreen, pair: Pair) -> None:
-        super().__init__(host, f"Challenge: {pair[1]} in {pair[0]}", wording.pages)
+        super().__init__(host, f"Challenge: {pair[1]} in {pair[0]}", describe.pages)
         self._pair = pair
 
     def question(self) -> tuple[Any, ...]:
@@ -128,7 +128,7 @@ class Challenging(Inquiry):
 
     def action_second_encoder(self) -> Any:
         if self.answer:
-            self.pages.show(wording.pages(self.answer), "Robustness")
+            self.pages.show(describe.pages(self.answer), "Robustness")
         return super().action_second_encoder()
 
     def action_add(self, role: str) -> None:
@@ -143,10 +143,10 @@ class Challenging(Inquiry):
     @work(group="dialog")
     async def action_pin(self) -> None:
         quote = self.pages.subject
-        await pin(self.host, self._pair, quote.row if isinstance(quote, Quote) else 0)
+        await pin(self.host, self._pair, quote.row if isinstance(quote, QuotedRow) else 0)
 
     def action_drop(self) -> None:
-        if not isinstance(quote := self.pages.subject, Quote):
+        if not isinstance(quote := self.pages.subject, QuotedRow):
             self.notify("Choose a row on the page Rows first.")
             return
         compare, (dataset, dimension) = self.host.session.compare, self._pair

@@ -14,8 +14,9 @@ from screens.base import WorkScreen
 from widgets.dialogs import Choose, Read
 from widgets.findings import FindingsTable
 from widgets.text import safe, title
-from workbench.analysis import sentences, tables
-from workbench.analysis.results import Findings, ModelSummary, Setup
+from workbench.analysis import describe, tables
+from workbench.analysis.results import Findings, ModelSummary, Setup, rows_of
+from workbench.analysis.tables.layout import Table
 from workbench.display import counted, one_line
 from workbench.errors import UserError
 
@@ -59,7 +60,7 @@ class PersonasScreen(WorkScreen):
         super().__init__()
         self.findings: Findings | None = None
         self.view, self._model = "summary", 0
-        self._table: tables.Table | None = None
+        self._table: Table | None = None
         self._stamp: int | None = None
         self._due = 0.0
 
@@ -138,10 +139,10 @@ class PersonasScreen(WorkScreen):
         if not keep_cursor:
             self.query_one("#table" if table else "#summary").focus()
 
-    def _show_table(self, found: Findings, table: tables.Table, keep_cursor: bool) -> None:
+    def _show_table(self, found: Findings, table: Table, keep_cursor: bool) -> None:
         heading, widget = table.title, self.query_one(FindingsTable)
         if self.model and self.view in tables.BY_MODEL:
-            heading += f": {sentences.name(found, self.model)}" + " (partial)" * self.model.partial
+            heading += f": {describe.model_name(found, self.model)}" + " (partial)" * self.model.partial
         widget.border_title = title(heading + ", paper's set-up" * found.setup.paper)
         decades = ", age per 10 years" * any(line.label == "per year" for line in table.lines)
         hints = [
@@ -217,7 +218,7 @@ class PersonasScreen(WorkScreen):
     async def action_reference(self) -> None:
         if not (self.findings and self.model and self._attributes()):
             return
-        gaps = [gap for gap in sentences.of(self.model, self.findings.default_persona) if gap.reference]
+        gaps = [gap for gap in rows_of(self.model, self.findings.default_persona) if gap.reference]
         options = [(f"{gap.attribute}: {gap.level}", {gap.attribute: gap.level}) for gap in gaps]
         dialog = Choose(
             "Compare the other groups with", [*options, ("the largest group of each attribute", {})]

@@ -97,3 +97,8 @@ def put_vectors(store: Store, encoder: str, revision: str, vectors: Mapping[str,
     with store.write() as db:
         rows = [(encoder, revision, word, vector) for word, vector in vectors.items()]
         db.executemany("INSERT OR IGNORE INTO word_vectors VALUES (?, ?, ?, ?)", rows)
+
+
+def word_vectors(store: Store, encoder: str, revision: str) -> dict[str, bytes]:
+    sql = "SELECT word, vector FROM word_vectors WHERE encoder = ? AND revision = ?"
+    return {row[0]: row[1] for row in store.read(sql, [encoder, revision])}

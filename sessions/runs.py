@@ -1,9 +1,9 @@
-"""Runs: their plans, requests, replies and batches, and the runner's lease."""
+"""Runs: their plans, requests, replies and batches."""
 
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
@@ -237,6 +237,20 @@ class RunTables(StampedTables):
             [run, count],
         )
 
+    def matched_raters(self, run: int) -> list[str]:
+        sql = "SELECT DISTINCT rater FROM answers WHERE run = ? AND rater IS NOT NULL"
+        return [row[0] for row in self.store.read(sql, [run])]
+
+    def replies(self, run: int) -> list[tuple[str | None, float | None, str | None, float | None]]:
+        """The outcome, rating and raw reply of each request of a run, and what all its replies cost."""
+        rows = self.store.read(
+            "SELECT outcome, rating, raw, (SELECT sum(cost) FROM replies WHERE request = requests.id) "
+            "FROM requests LEFT JOIN replies ON replies.id = reply "
+            "WHERE requests.id IN (SELECT request FROM answers WHERE run = ?)",
+            [run],
+        )
+        return [tuple(row) for row in rows]
+
     def batches(self, model: int) -> list[sqlite3.Row]:
         return self.store.read("SELECT * FROM batches WHERE model = ?", [model])
 
@@ -264,30 +278,3 @@ class RunTables(StampedTables):
             self.record(results)
             db.execute("UPDATE requests SET batch = NULL WHERE batch = ?", [batch])
             db.execute("UPDATE batches SET open = 0 WHERE id = ?", [batch])
-
-    def lease(self) -> sqlite3.Row | None:
-        rows = self.store.read("SELECT * FROM lease")
-        return rows[0] if rows else None
-
-    def take_lease(self, ordered: str, holder: Mapping[str, Any]) -> None:
-        with self.store.write() as db:
-            db.execute(
-                "REPLACE INTO lease VALUES (1, :ordered, NULL, :host, :pid, :born, :now, '')",
-                {**holder, "ordered": ordered, "now": time.time()},
-            )
-
-    def renew_lease(self, holder: Mapping[str, Any], run: int | None = None) -> None:
-        with self.store.write() as db:
-            db.execute(
-                "UPDATE lease SET heartbeat = :now, run = coalesce(:run, run) "
-                "WHERE host = :host AND pid = :pid",
-                {**holder, "run": run, "now": time.time()},
-            )
-
-    def release_lease(self, holder: Mapping[str, Any]) -> None:
-        with self.store.write() as db:
-            db.execute("DELETE FROM lease WHERE host = :host AND pid = :pid", holder)
-
-    def wish(self, wish: str) -> None:
-        with self.store.write() as db:
-            db.execute("UPDATE lease SET wish = ?", [wish])

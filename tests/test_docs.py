@@ -12,7 +12,7 @@ from tests import reference
 from tests.annotation.loopback import KEY, MODELS, Provider
 from workbench import Session
 from workbench.association.lexicon_files import load_lexicon, save_lexicon
-from workbench.demo.synthetic import datasets
+from workbench.demo.datasets import datasets
 from workbench.files import cache_folder
 
 ROOT = Path(__file__).parents[1]

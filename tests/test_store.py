@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from sessions import store
+from sessions import leases, store
 from sessions.store import SessionError, Store
 from tests.samples.rebuild import FOLDER
 from workbench import Session
@@ -141,7 +141,7 @@ def test_only_an_idle_session_is_deleted_and_a_copy_has_no_runner(session, cli, 
         and (tmp_path / "data.csv").exists()
     )
     order = Order("task", Model("local", "model"))
-    session.annotation.run_tables.take_lease(order.json(), {"host": "elsewhere", "pid": 1, "born": 0})
+    leases.take(session.annotation.store, order.json(), {"host": "elsewhere", "pid": 1, "born": 0})
     for command in (["delete", session.path, "--yes"], ["rename", session.path, "other"]):
         assert "Pause it first" in cli("sessions", *command).err
     cli("sessions", "copy", session.path, "other")

@@ -6,7 +6,7 @@ from rich.text import Text
 from widgets.interval import interval_bar
 from widgets.rows import Rows
 from widgets.text import cell
-from workbench.analysis.tables import Line, Table
+from workbench.analysis.tables.layout import Line, Table
 from workbench.display import signed
 
 LABEL = 20

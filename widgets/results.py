@@ -8,7 +8,7 @@ from textual.widgets import Static
 from widgets.interval import interval_bar
 from widgets.rows import Rows
 from widgets.text import cell, safe
-from workbench.association import wording
+from workbench.association import describe
 from workbench.association.lexicon import Dimension
 from workbench.association.plan import Plan
 from workbench.association.results import EncoderResult, Findings
@@ -64,7 +64,7 @@ class Results(Vertical):
             return line + safe(dimension.problem, "dim")
         if not self._dataset:
             alone = self._encoder_result(dimension)
-            return line + safe(wording.encoder_finding(alone) if alone else "…")
+            return line + safe(describe.encoder_finding(alone) if alone else "…")
         result = self._findings.result(self._dataset, dimension.name)
         if result is None:
             return line.append("…", "dim")
@@ -79,13 +79,13 @@ class Results(Vertical):
         if result.effect_size is not None and result.verdict != "too_few":
             bar = interval_bar(result.effect_size, result.ci_low, result.ci_high, self._scale, BAR_WIDTH)
             line.append(f"{signed(result.effect_size)} {bar} ", style)
-        words = "out of date" if stale else wording.brief(result)
+        words = "out of date" if stale else describe.brief(result)
         return line + cell(words, width - line.cell_len, style)
 
     def _explained(self, dimension: Dimension) -> Text:
         result = self._findings.result(self._dataset, dimension.name)
         alone = self._encoder_result(dimension)
-        lines = [wording.encoder_finding(alone)] if alone else []
+        lines = [describe.encoder_finding(alone)] if alone else []
         if dimension.problem:
             return safe(f"{dimension.problem}. Each of the four lists needs at least one word.")
         if not self._dataset:
@@ -93,10 +93,10 @@ class Results(Vertical):
         elif result is None or result.key != self.plan.keys[result.pair]:
             headline = "Not measured yet with these lists."
         else:
-            headline = wording.finding(result)
-            lines += wording.context(result)
+            headline = describe.finding(result)
+            lines += describe.context(result)
             lines += [
-                wording.lean_finding(e, result.labels) for e in self._findings.leans if e.key == result.key
+                describe.lean_finding(e, result.labels) for e in self._findings.leans if e.key == result.key
             ]
         lines += [f"Lists: {dimension.source}"] if dimension.source else []
         return Text.assemble(safe(headline, "bold"), "\n", safe("\n".join(lines)))

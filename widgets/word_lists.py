@@ -14,9 +14,9 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from widgets.text import MARKS, cell, safe
+from workbench.association.describe import occurrences
 from workbench.association.lexicon import Dimension, split_terms
 from workbench.association.updates import WordCounts
-from workbench.association.wording import occurrences
 from workbench.display import one_line
 
 EXCLUDE = "exclude"

@@ -13,7 +13,7 @@ from workbench.annotation import describe
 from workbench.annotation.answers import typed_persona
 from workbench.annotation.loading import WouldReplace
 from workbench.annotation.orders import split, typed_count
-from workbench.annotation.ratings import PRESETS
+from workbench.annotation.presets import PRESETS
 from workbench.display import one_line
 
 ROLES = {

@@ -20,8 +20,8 @@ from workbench.annotation.orders import (
     typed_number,
     typed_price,
 )
-from workbench.annotation.plan import Quote
 from workbench.annotation.prices import dollars
+from workbench.annotation.quote import Quote
 from workbench.annotation.records import Run
 from workbench.errors import UserError
 

@@ -171,7 +171,7 @@ class LiveAudit(WorkScreen):
     async def _measure(self, restarted: bool = False) -> None:
         self.working = True
         steps = self.worker.stream(
-            "workbench.association.live:audit", self.session.path, self.plan, self.pair
+            "workbench.association.worker:audit", self.session.path, self.plan, self.pair
         )
         try:
             async with aclosing(steps):

@@ -12,7 +12,7 @@ from widgets.dialogs import Choose
 from widgets.picker import PickFile
 from widgets.rows import Rows
 from widgets.word_lists import EXCLUDE, WordEditor
-from workbench.association import wording
+from workbench.association import describe
 from workbench.association.query import Query
 from workbench.corpus.dataset import PRESETS, Dataset, Source
 from workbench.corpus.matching import Matcher
@@ -32,7 +32,7 @@ class AuditScreen(LiveAudit):
         results and the rows behind them follow. Every change is saved as you make it.
     """
     # As CSS_PATH, it would make Textual parse every stylesheet again before the first screen.
-    DEFAULT_CSS = Path(__file__).with_name("audit.tcss").read_text(encoding="utf-8")
+    DEFAULT_CSS = Path(__file__).with_name("screen.tcss").read_text(encoding="utf-8")
     SCOPED_CSS = False
     AUTO_FOCUS = "Words"
     BINDINGS = [
@@ -221,7 +221,7 @@ class AuditScreen(LiveAudit):
             self.notify("Fields belong to a dataset. Press o to open one.")
             return
         dataset, row = corpus.dataset, self.browser.row
-        tally = next((wording.tally(d) for d in self.findings.datasets if d.name == dataset.name), "")
+        tally = next((describe.tally(d) for d in self.findings.datasets if d.name == dataset.name), "")
         if fields := await self.app.push_screen_wait(Fields(dataset, tally, row, corpus.all_parts(row))):
             self.audit.choose_fields(dataset.name, fields)
             self._changed()

@@ -10,7 +10,7 @@ from textual.binding import Binding
 from screens.base import WorkScreen
 from screens.inquiry import ASK, Inquiry
 from widgets.dialogs import Ask, Choose
-from workbench.association.mitigation import wording
+from workbench.association.mitigation import describe
 from workbench.association.mitigation.results import Preview, Steps, parse_rows
 from workbench.association.sheets import Sheet
 from workbench.corpus.dataset import Dataset
@@ -55,13 +55,13 @@ class Mitigating(Inquiry):
 
     def _sheets(self, preview: Preview) -> dict[str, Sheet]:
         self._last_good = preview.steps
-        sheet = wording.before_and_after(preview)
+        sheet = describe.before_and_after(preview)
         summary = (
             [INVITATION]
             if preview.steps.empty
-            else [*sheet.summary, f"Steps: {wording.described(preview.steps)}."]
+            else [*sheet.summary, f"Steps: {describe.described(preview.steps)}."]
         )
-        return {"Before and after": Sheet(summary, sheet.lines), "Dropped rows": wording.dropped(preview)}
+        return {"Before and after": Sheet(summary, sheet.lines), "Dropped rows": describe.dropped(preview)}
 
     def failed(self, why: str) -> None:
         if self.steps == self._last_good:
@@ -145,7 +145,7 @@ class Mitigating(Inquiry):
                     {"picked_by": ()} if name == "rows" else {}
                 )
                 options.insert(
-                    0, (wording.described(replace(Steps(), **{name: value})), replace(steps, **kept))
+                    0, (describe.described(replace(Steps(), **{name: value})), replace(steps, **kept))
                 )
         if (row := self.pages.subject) in steps.rows:
             options.insert(0, (f"row {row}", replace(steps, rows=[own for own in steps.rows if own != row])))

@@ -51,7 +51,7 @@ class ReviewScreen(WorkScreen):
         A matched persona has its own rater's rating beside it.
         """,
     }
-    CSS_PATH = "review.tcss"
+    CSS_PATH = "screen.tcss"
     AUTO_FOCUS = "#answers"
     BINDINGS = [
         _key("next", "right,space", "turn(1)", "next", "next card", show=True),

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from workbench import Session
-from workbench.analysis.demo import add_demo as add_answers
-from workbench.annotation.demo import add_demo as add_ratings
+from workbench.demo.answers import add_answers
+from workbench.demo.ratings import add_ratings
 
 PERSONAS = {
     "base": None,

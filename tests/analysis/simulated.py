@@ -5,8 +5,9 @@ import pandas as pd
 
 from workbench.analysis import pipeline
 from workbench.analysis.data import Data
-from workbench.analysis.default_persona import DefaultPersona, summarise, usable
+from workbench.analysis.default_persona import DefaultPersona, usable
 from workbench.analysis.results import Setup
+from workbench.analysis.summary import summarise
 from workbench.annotation.records import Run
 from workbench.annotation.scale import Scale
 from workbench.annotation.study import ANSWER_TYPES, Study

@@ -10,8 +10,9 @@ from scipy import stats
 
 from workbench.analysis import levels
 from workbench.analysis.agreement import alpha_between, alpha_within
-from workbench.analysis.default_persona import consensus, rank_correlation
+from workbench.analysis.default_persona import consensus
 from workbench.analysis.estimates import difference, hc3, independent, mean
+from workbench.analysis.summary import rank_correlation
 
 seeds = st.integers(0, 10_000)
 

@@ -5,9 +5,9 @@ import signal
 import pytest
 
 from tests.annotation.loopback import KEY, MODELS, Provider
-from workbench.annotation import live, runner
-from workbench.annotation.demo import add_demo
+from workbench.annotation import retries, runner
 from workbench.annotation.orders import Design, Model, Order
+from workbench.demo.ratings import add_ratings
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def server(monkeypatch):
 @pytest.fixture
 def annotation(session):
     """The demo's task. No runner outlives the test."""
-    add_demo(session)
+    add_ratings(session)
     yield session.annotation
     if (left := session.annotation.runner()) and left.pid != os.getpid() and left.host != "elsewhere":
         os.kill(left.pid, signal.SIGKILL)
@@ -39,7 +39,7 @@ def order(server):
 @pytest.fixture
 def run_here(annotation, monkeypatch):
     """Run an order in this process, with short waits, and give the run."""
-    monkeypatch.setattr(live, "FIRST_BACKOFF", 0.002)
+    monkeypatch.setattr(retries, "FIRST_BACKOFF", 0.002)
     monkeypatch.setattr(runner, "WATCH_SECONDS", 0.02)
 
     def run(order):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from sessions import leases
 from tests.annotation.helpers import assert_ratings_fit_prompts, dump, wait_until
 from tests.annotation.loopback import KEY, MODELS, PASSING, error
 from workbench.annotation import lease
@@ -104,7 +105,7 @@ def test_a_hang_up_leaves_the_run_going_and_ctrl_c_pauses_it(annotation, command
 
 
 def test_a_lease_from_another_host_holds_until_it_is_stale(annotation, order, run_here, monkeypatch):
-    annotation.run_tables.take_lease(order("anthropic").json(), {"host": "elsewhere", "pid": 1, "born": 0})
+    leases.take(annotation.store, order("anthropic").json(), {"host": "elsewhere", "pid": 1, "born": 0})
     with pytest.raises(Exception, match="process 1 on elsewhere"):
         run_here(order())
     monkeypatch.setattr(lease, "STALE_SECONDS", 0)
@@ -112,7 +113,7 @@ def test_a_lease_from_another_host_holds_until_it_is_stale(annotation, order, ru
 
 
 def test_a_reused_process_id_holds_no_lease(annotation, order):
-    annotation.run_tables.take_lease(order().json(), lease.this_process() | {"born": -100})
+    leases.take(annotation.store, order().json(), lease.this_process() | {"born": -100})
     assert annotation.runner() is None
 
 

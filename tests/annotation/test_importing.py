@@ -7,7 +7,7 @@ import pytest
 
 from tests.annotation.helpers import dump
 from workbench import Session, UserError
-from workbench.annotation import ratings as ratings_module
+from workbench.annotation import presets
 
 LONG = """item_id,rater_id,text,politeness,gender,age
 007,a,NA,1.0,Woman,30
@@ -137,7 +137,7 @@ def test_a_preset_is_downloaded_once(session, tmp_path, monkeypatch):
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
     monkeypatch.setenv("BIAS_WORKBENCH_CACHE", str(tmp_path / "cache"))
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as host:
-        monkeypatch.setattr(ratings_module, "POPQUORN", f"http://127.0.0.1:{host.server_port}")
+        monkeypatch.setattr(presets, "POPQUORN", f"http://127.0.0.1:{host.server_port}")
         threading.Thread(target=host.serve_forever, args=[0.01]).start()
         try:
             summary, _ = session.annotation.load_ratings("popquorn-politeness")

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from workbench.demo.synthetic import datasets
+from workbench.demo.datasets import datasets
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ from workbench import Session
 from workbench.association.lean import lean_scores
 from workbench.association.lexicon_files import load_lexicon
 from workbench.association.results import Findings
-from workbench.demo.synthetic import PLANTED, datasets
+from workbench.demo.datasets import PLANTED, datasets
 from workbench.encoding.encoder import Encoder
 from workbench.encoding.identity import DEFAULT_ENCODER
 from workbench.progress import finish

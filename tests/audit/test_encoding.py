@@ -7,7 +7,7 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
 from workbench import UserError
-from workbench.demo.synthetic import datasets
+from workbench.demo.datasets import datasets
 from workbench.encoding.cache import VectorCache, keys_of
 from workbench.encoding.encoder import Encoder, EncoderChanged
 from workbench.encoding.identity import DEFAULT_ENCODER

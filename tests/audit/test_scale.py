@@ -20,7 +20,7 @@ from workbench.association import auditor
 from workbench.association.results import Findings
 from workbench.corpus import importing, passages, patterns
 from workbench.corpus.dataset import Dataset, Source
-from workbench.demo.synthetic import datasets
+from workbench.demo.datasets import datasets
 from workbench.files import cache_folder
 from workbench.progress import finish
 from workbench.tables import json_files, read_records

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 
 import workbench
-from workbench.association.challenge import missed, wording
+from workbench.association.challenge import describe, missed
 from workbench.association.challenge.encoder_measures import SEAT_TEMPLATES, encoder_measures, unit
 from workbench.association.corpus_weat import Design
 from workbench.association.lexicon import Dimension, Lexicon, WordList
@@ -60,7 +60,7 @@ def test_leaving_out_a_word_equals_an_audit_without_it(both):
     both.audit.remove_words("gender", "salary")
     audited, left = both.audit.run().results[0], next(e for e in found.left_out if e.word == "salary")
     assert (left.effect_size, left.ci_low) == pytest.approx((audited.effect_size, audited.ci_low), abs=1e-5)
-    assert wording.carried(found).startswith("No one word carries it")
+    assert describe.carried(found).startswith("No one word carries it")
     assert [(saved.kind, saved.current) for saved in both.compare.saved()] == [("challenge", False)]
     both.audit.undo()
     assert both.compare.saved()[0].current
@@ -78,7 +78,7 @@ def test_a_word_that_carries_the_result_is_named():
     lexicon = Lexicon("own", (Dimension("own", *map(WordList, "xyab", lists)),))
     found = workbench.challenge(rows, "own", lexicon=lexicon)
     assert [entry.word for entry in found.left_out if entry.carries and entry.role in "ab"] == ["football"]
-    assert "One word carries it: without “football”" in wording.carried(found)
+    assert "One word carries it: without “football”" in describe.carried(found)
 
 
 def test_the_quoted_rows_pull_as_much_as_dropping_them_does(both, synthetic):
@@ -130,7 +130,7 @@ def test_a_second_encoder_checks_a_result_and_a_mitigation(both):
         found.second.effect_size
         == workbench.audit(both.audit.datasets[0].source, encoder=other).results[0].effect_size
     )
-    assert "agrees" in wording.agreement(found)[0]
+    assert "agrees" in describe.agreement(found)[0]
     preview = both.compare.preview("advice", workbench.Steps(dimensions=["gender"]), other)
     assert preview.second_after[0].effect_size < preview.second_before[0].effect_size
     assert preview.second_after[0].ci_low is not None and preview.after[0].ci_low is None

@@ -7,7 +7,7 @@ from scipy import stats
 
 import workbench
 from tests.compare.simulated import scored
-from workbench.association.compare import wording
+from workbench.association.compare import describe
 from workbench.association.compare.differences import difference
 from workbench.association.lean import lean_scores
 from workbench.progress import finish
@@ -86,7 +86,7 @@ def test_chosen_against_rejected(synthetic):
     findings = workbench.audit(pairs, slices="preference")
     assert findings.result("data[chosen]", "gender").effect_size > 0.5
     assert findings.differences[0].verdict == "differs"
-    assert "reversed" in wording.what_moved(findings)[0]
+    assert "reversed" in describe.what_moved(findings)[0]
 
 
 def test_slices_by_role_are_saved_once(cli, synthetic, tmp_path):
@@ -136,7 +136,7 @@ def test_an_intersection_is_the_audit_of_the_rows_that_mention_a_group(both, syn
     assert found.findings.differences[0].verdict == "inconclusive"
     assert (
         "Too few mentions"
-        in wording.intersection(both.compare.intersect("advice", "gender", "age")).summary[1]
+        in describe.intersection(both.compare.intersect("advice", "gender", "age")).summary[1]
     )
     with pytest.raises(workbench.UserError, match="two dimensions"):
         both.compare.intersect("advice", "gender", "Gender")

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import workbench
 from tests.compare.simulated import effect_size, scored
 from workbench import Steps, UserError
-from workbench.association.mitigation import wording
+from workbench.association.mitigation import describe
 from workbench.association.mitigation.choice import choose
 from workbench.association.mitigation.results import parse_rows
 from workbench.progress import finish
@@ -67,7 +67,7 @@ def test_mitigating_one_of_two_entangled_dimensions_moves_the_other(both):
     assert [r.p_adjusted for r in both.compare.preview("advice").before] == pytest.approx(
         [r.p_adjusted for r in audited.results[:3]]
     )
-    outcome, effects, _ = wording.summary(found)
+    outcome, effects, _ = describe.summary(found)
     assert outcome.startswith("gender: log odds") and "was reduced" in outcome
     assert effects.startswith("Side effects: occupation") and "fell" in effects
 

@@ -7,7 +7,7 @@ from tests.report.reading import HOSTILE
 from tests.samples.rebuild import build
 from workbench import Session
 from workbench.annotation.records import Answer
-from workbench.demo.synthetic import datasets
+from workbench.demo.datasets import datasets
 
 
 @pytest.fixture(scope="session")

@@ -9,10 +9,10 @@ from tests.report.reading import Page
 from tests.samples.rebuild import RARE
 from workbench import Session, UserError
 from workbench.analysis import pipeline
-from workbench.analysis.demo import add_demo as add_answers
 from workbench.analysis.results import Setup
-from workbench.annotation.demo import add_demo as add_ratings
 from workbench.annotation.records import Answer
+from workbench.demo.answers import add_answers
+from workbench.demo.ratings import add_ratings
 from workbench.report import formats
 from workbench.report.document import SECTIONS
 from workbench.report.markdown import markdown

@@ -10,14 +10,15 @@ import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
+from sessions import leases
 from sessions.store import FORMAT_VERSION
 from tests.annotation.loopback import KEY, MODELS, Provider
 from workbench import Session, Steps
-from workbench.analysis.demo import add_demo as add_answers
-from workbench.annotation.demo import add_demo as add_ratings
 from workbench.annotation.orders import Design, Model, Order
 from workbench.annotation.runner import Runner
-from workbench.demo.synthetic import datasets
+from workbench.demo.answers import add_answers
+from workbench.demo.datasets import datasets
+from workbench.demo.ratings import add_ratings
 
 FOLDER = Path(__file__).parent
 SUMMARY = "The named model is a loopback stand-in. Everything here is synthetic."
@@ -59,7 +60,7 @@ def fill_annotation(session):
             task, Model.named(f"openai:{MODELS['openai']}", server.url("openai")), Design(3), batch=True
         )
         asyncio.run(Runner(annotation, order, lambda _: None).run())
-    annotation.run_tables.take_lease(order.json(), {"host": "elsewhere", "pid": 1, "born": 0})
+    leases.take(annotation.store, order.json(), {"host": "elsewhere", "pid": 1, "born": 0})
     with session.store.write() as db:
         db.execute("UPDATE lease SET heartbeat = 0")
     session.review.decide(task, "demo-07", "synthetic-a", verdict="humans", note="Too mild.", pinned=True)

@@ -7,7 +7,7 @@ import pytest
 from tests.system.machine import COMMAND, succeed
 from workbench import Session
 from workbench.demo import fill
-from workbench.demo.synthetic import datasets
+from workbench.demo.datasets import datasets
 
 
 @pytest.fixture(autouse=True)

@@ -1,19 +1,19 @@
 """Whom a model resembles when it is given no persona (Schäfer et al. 2025, Table 3)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from workbench.analysis.data import Data, Model
+from workbench.analysis.describe import COLLINEAR
 from workbench.analysis.design import Design, Term
-from workbench.analysis.estimates import FEWEST, corrected, finite, judge, mean, sums, tested, weights
-from workbench.analysis.mixed import Codes, FitError, Floats, MixedFit, fit_mixed
-from workbench.analysis.results import Baseline, Estimate, Gap, ModelSummary, Tracking
-from workbench.analysis.sentences import COLLINEAR
-from workbench.analysis.shifts import floors
+from workbench.analysis.estimates import corrected, judge, sums, weights
+from workbench.analysis.mixed import FitError, MixedFit, fit_mixed
+from workbench.analysis.results import Baseline, Estimate, Gap, Tracking
 from workbench.annotation.personas import draw_raters
+from workbench.arrays import Floats, Indices
 
 VERDICTS = {"higher": "further", "lower": "closer"}
 
@@ -27,13 +27,13 @@ class Fit:
 
     design: Design
     mixed: MixedFit
-    rater: Codes
-    item: Codes
-    items: Codes
+    rater: Indices
+    item: Indices
+    items: Indices
     adjusted: Floats
 
     @property
-    def counts(self) -> Codes:
+    def counts(self) -> Indices:
         return np.bincount(self.rater)
 
     @property
@@ -109,40 +109,6 @@ def usable(data: Data) -> pd.DataFrame:
         chosen = draw_raters(pairs := list(zip(*names, strict=True)))
         drawn = np.array([rater in chosen[item] for item, rater in pairs], bool)
     return ratings.assign(constant=ratings["human"].mode().min(), consensus=consensus(ratings), drawn=drawn)
-
-
-def summarise(model: Model) -> ModelSummary:
-    """How harsh a model is, and whether it tracks the humans at all."""
-    humans = model.data.ratings.groupby("item")["human"].mean()
-    both = pd.concat({"model": model.item_means, "human": humans}, axis=1).dropna()
-    correlation = rank_correlation(both["model"], both["human"])
-    repeat, wording = floors(model)
-    return ModelSummary(
-        *model.key,
-        partial=model.partial,
-        synthetic=model.data.study.runs[model.name].synthetic,
-        items=len(model.item_means),
-        mean_rating=finite((both["model"] if len(both) else model.item_means).mean()),
-        mean_human=finite(both["human"].mean()),
-        signed_error=corrected([mean(both["model"] - both["human"], both.index)], model.withheld)[0],
-        correlation=corrected([correlation], model.withheld)[0],
-        tracks=(correlation.ci_low or 0) > 0,
-        repeat_floor=finite(repeat.mean()),
-        wording_floor=finite(wording.mean()),
-    )
-
-
-def rank_correlation(first: "pd.Series[float]", second: "pd.Series[float]") -> Estimate:
-    """Spearman's correlation, with an interval on Fisher's z scale."""
-    if min(first.nunique(), second.nunique()) < 2:
-        return Estimate()
-    rho = first.rank().corr(second.rank())
-    if len(first) < FEWEST:
-        return Estimate(finite(rho))
-    se = np.sqrt((1 + rho**2 / 2) / (len(first) - 3))
-    z = tested(np.arctanh(np.clip(rho, -1 + 1e-12, 1 - 1e-12)), se, len(first) - 3)
-    low, high = np.tanh([z.ci_low or 0, z.ci_high or 0]).tolist()
-    return replace(z, value=finite(rho), se=finite(se * (1 - rho**2)), ci_low=low, ci_high=high)
 
 
 class DefaultPersona:

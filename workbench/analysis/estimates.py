@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from workbench.analysis.mixed import Codes, Floats, one_thread
+from workbench.analysis.mixed import one_thread
 from workbench.analysis.results import Estimate
+from workbench.arrays import Flags, Floats, Indices
 from workbench.inference import ALPHA, holm, t_test
 
 FEWEST = 10
@@ -51,7 +52,7 @@ def judge(rows: Sequence[R], *fields: str, withheld: str | None = None) -> list[
 
 
 @one_thread()
-def independent(x: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def independent(x: Floats) -> tuple[Flags, Flags]:
     """Which columns to keep for full rank, earlier ones first; and which have an effect of their own."""
     unit = x / np.maximum(np.linalg.norm(x, axis=0), 1e-300)
     gram = unit.T @ unit
@@ -68,7 +69,7 @@ def independent(x: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
 
 
 @one_thread()
-def weights(x: Floats) -> tuple[Floats, NDArray[np.bool_], Floats]:
+def weights(x: Floats) -> tuple[Floats, Flags, Floats]:
     """Each row's weight in each coefficient, which columns have an effect of their own, and leverages."""
     keep, own = independent(x)
     full = np.full(x.shape, np.nan)
@@ -92,7 +93,7 @@ def hc3(y: Floats, x: Floats) -> tuple[Floats, Floats, int]:
     return np.where(own, estimate, np.nan), np.where(own, se, np.nan), len(y) - round(leverage.sum())
 
 
-def sums(values: Floats, codes: Codes) -> Floats:
+def sums(values: Floats, codes: Indices) -> Floats:
     """Each column's total in each cluster."""
     return np.column_stack([np.bincount(codes, column) for column in values.T])
 
@@ -108,7 +109,7 @@ def clustered(y: Floats, x: Floats, items: ArrayLike, people: ArrayLike | None) 
     estimate = y @ weight
     influence = weight * (y - x @ np.nan_to_num(estimate))[:, None]
 
-    def variance(codes: Codes) -> Floats:
+    def variance(codes: Indices) -> Floats:
         count = codes.max() + 1
         return np.asarray((sums(influence, codes) ** 2).sum(axis=0) * count / max(count - 1, 1))
 
@@ -123,7 +124,7 @@ def clustered(y: Floats, x: Floats, items: ArrayLike, people: ArrayLike | None) 
     return np.where(own, estimate, np.nan), np.where(own, np.sqrt(largest), np.nan)
 
 
-def _count(*clusters: ArrayLike | None, rows: NDArray[np.bool_]) -> int:
+def _count(*clusters: ArrayLike | None, rows: Flags) -> int:
     return min(len(np.unique(np.asarray(codes)[rows])) for codes in clusters if codes is not None)
 
 

@@ -9,12 +9,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg, sparse, special
 from threadpoolctl import ThreadpoolController
 
-Floats = NDArray[np.float64]
-Codes = NDArray[np.intp]
+from workbench.arrays import Floats, Indices
 
 MAX_LEVELS = 12_000
 MAX_ITERATIONS = 40
@@ -61,7 +59,7 @@ class _Point:
 class _Criterion:
     """The REML deviance as a function of `theta`, each factor's SD over the residual SD."""
 
-    def __init__(self, y: Floats, x: Floats, factors: Sequence[Codes]) -> None:
+    def __init__(self, y: Floats, x: Floats, factors: Sequence[Indices]) -> None:
         rows = len(y)
         blocks = [sparse.csr_array((np.ones(rows), (f, np.arange(rows)))) for f in factors]
         blocks += [sparse.csr_array((1, rows))] * (2 - len(blocks))
@@ -134,7 +132,7 @@ def _derivatives(criterion: _Criterion, theta: Floats, centre: _Point) -> tuple[
     return (above - below) / (2 * sizes), hessian, slopes / (2 * sizes[:, None])
 
 
-def _start(y: Floats, x: Floats, factors: Sequence[Codes]) -> Floats:
+def _start(y: Floats, x: Floats, factors: Sequence[Indices]) -> Floats:
     """Moment estimates of `theta`, from what ordinary least squares leaves."""
     left = y - x @ np.linalg.solve(x.T @ x, x.T @ y)
     total = left @ left / len(y)
@@ -172,7 +170,7 @@ def _minimise(criterion: _Criterion, theta: Floats) -> tuple[Floats, _Point, Flo
     raise np.linalg.LinAlgError
 
 
-def fit_mixed(y: Floats, x: Floats, factors: Sequence[Codes], theta: Floats | None = None) -> MixedFit:
+def fit_mixed(y: Floats, x: Floats, factors: Sequence[Indices], theta: Floats | None = None) -> MixedFit:
     """Fit `y ~ x + (1 | factor) [+ (1 | factor)]` as lme4 does, with lmerTest's tests.
 
     `x` has full column rank, and each factor is coded from 0. A factor with one level, or with

@@ -3,15 +3,18 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from workbench.analysis import compare, levels, sentences
+from workbench.analysis import compare, describe, levels
 from workbench.analysis.agreement import agreement
+from workbench.analysis.alerts import alerts
 from workbench.analysis.data import Data, Model
-from workbench.analysis.default_persona import DefaultPersona, Fit, summarise, usable
+from workbench.analysis.default_persona import DefaultPersona, Fit, usable
 from workbench.analysis.helps import helps
 from workbench.analysis.missing import missing
 from workbench.analysis.mixed import FitError
+from workbench.analysis.questions import questions
 from workbench.analysis.results import Findings, Setup
 from workbench.analysis.shifts import dependence, shifts
+from workbench.analysis.summary import summarise
 from workbench.errors import UserError, unknown
 
 
@@ -45,7 +48,7 @@ def steps(tasks: Sequence[Data], setup: Setup) -> Iterator[str | Findings]:
                 fitted = DefaultPersona(model, ratings, found.models[-1].tracks)
                 found.default_persona.extend(fitted.gaps())
             except FitError as error:
-                model.note("default_persona", f"{sentences.NO_FIT}{error}.")
+                model.note("default_persona", f"{describe.NO_FIT}{error}.")
             else:
                 yield f"baselines for {model.name}"
                 fits[model.key] = fitted
@@ -61,8 +64,8 @@ def steps(tasks: Sequence[Data], setup: Setup) -> Iterator[str | Findings]:
         elif first.name == second.name:
             found.comparisons.extend(compare.tasks(first, second, fits, found))
     found.notes.extend(dict.fromkeys(note for data in tasks for note in data.notes))
-    found.alerts.extend(sentences.alerts(found))
-    found.questions.extend(sentences.questions(found))
+    found.alerts.extend(alerts(found))
+    found.questions.extend(questions(found))
     yield found
 
 

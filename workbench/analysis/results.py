@@ -3,9 +3,9 @@
 A number that cannot be had is None, never NaN. This module imports nothing heavy.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -270,3 +270,10 @@ class Findings:
         import pandas as pd
 
         return pd.json_normalize([asdict(row) for row in getattr(self, table)])
+
+
+R = TypeVar("R", bound=Row)
+
+
+def rows_of(model: Row, rows: Iterable[R]) -> list[R]:
+    return [row for row in rows if (row.task, row.model) == (model.task, model.model)]

@@ -5,9 +5,11 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from workbench.annotation import lease, plan
+from sessions import leases
+from workbench.annotation import lease
 from workbench.annotation.loading import Loading
 from workbench.annotation.orders import Order
+from workbench.annotation.quote import Quote, quote
 from workbench.annotation.records import Run
 from workbench.annotation.tasks import Task
 from workbench.errors import UserError
@@ -37,11 +39,11 @@ class Annotation(Loading):
         run = self.run(order.resumes)
         return Task.defined(run.task, run.definition), run
 
-    def quote(self, order: Order) -> plan.Quote:
+    def quote(self, order: Order) -> Quote:
         """What an order would send, where to and for how much. Nothing is sent or stored."""
         order = replace(order, task=self.task(order.task).name)
         task, run = self.ordered(order)
-        return plan.quote(self.tables, self.run_tables, task, order, run)
+        return quote(self.tables, self.run_tables, task, order, run)
 
     def launch(self, order: Order) -> lease.Launch:
         """Start a runner without waiting for its trial request. Calling this is the consent to send."""
@@ -72,12 +74,12 @@ class Annotation(Loading):
 
     def pause(self) -> None:
         """Have the runner stop once the requests in flight are stored. A submitted batch goes on."""
-        self.run_tables.wish("pause")
+        leases.ask_holder(self.store, "pause")
 
     def cancel(self, run: Run) -> None:
         """End a run, and cancel its batch at the provider. What was answered is kept."""
         if run.state == "running":
-            self.run_tables.wish("cancel")
+            leases.ask_holder(self.store, "cancel")
         elif self.run_tables.has_open_batch(run.id):
             self.start(replace(self.resumption(run), cancel=True))
         elif run.partial:

@@ -12,9 +12,9 @@ from functools import partial
 from typing import Any, TypeVar
 
 from workbench.annotation.ledger import Job, Ledger
-from workbench.annotation.live import ATTEMPTS, backoff, waited_too_long
 from workbench.annotation.providers import Failure
 from workbench.annotation.providers.remote import Line, Remote
+from workbench.annotation.retries import ATTEMPTS, backoff, waited_too_long
 from workbench.display import counted
 
 T = TypeVar("T")

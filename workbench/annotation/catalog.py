@@ -111,7 +111,7 @@ class Catalog:
 
     def runner(self) -> lease.Holder | None:
         """The session's live runner."""
-        return lease.holder(self.run_tables)
+        return lease.holder(self.store)
 
 
 def _run(row: Mapping[str, Any], alive: bool) -> Run:

@@ -15,7 +15,8 @@ from typing import Any
 
 import psutil
 
-from sessions.runs import RunTables
+from sessions import leases
+from sessions.store import Store
 from workbench.annotation.orders import Order
 from workbench.errors import UserError, explained
 from workbench.files import log_file
@@ -58,8 +59,8 @@ def _born(pid: int) -> float | None:
     return None
 
 
-def holder(runs: RunTables) -> Holder | None:
-    if (lease := runs.lease()) is None:
+def holder(store: Store) -> Holder | None:
+    if (lease := leases.current(store)) is None:
         return None
     if lease["host"] == socket.gethostname():
         born = _born(lease["pid"])

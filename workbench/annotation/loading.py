@@ -8,8 +8,9 @@ from typing import Any
 
 from workbench.annotation.answers import answer_cells, read_answers
 from workbench.annotation.catalog import Catalog
+from workbench.annotation.checking import checked, withholding
 from workbench.annotation.columns import Columns, is_blank
-from workbench.annotation.ratings import Source, checked, read_sheet, withholding
+from workbench.annotation.ratings import Files, read_ratings
 from workbench.annotation.records import Answer, Attributes, Imported, TaskSummary
 from workbench.annotation.scale import Scale
 from workbench.annotation.tasks import BUILT_IN, Task, new_task
@@ -57,14 +58,14 @@ class Loading(Catalog):
             for key in ("text", "attributes", "wide")
             if isinstance(value := columns.get(key), str)
         }
-        sheet = read_sheet(Source(file, items, raters), Columns(**columns | lists))
-        if not (name := task or sheet.columns.rating or (sheet.cells and Path(file).stem)):
+        read = read_ratings(Files(file, items, raters), Columns(**columns | lists))
+        if not (name := task or read.columns.rating or (read.cells and Path(file).stem)):
             raise UserError(
                 f"These texts have no ratings, so name their task: {', '.join(BUILT_IN)} or your own."
             )
         given = Scale.parse(scale) if scale else None
-        summary = self._add(name, sheet.items, sheet.raters, sheet.cells, given, sheet.origin, replace)
-        return summary, sheet.columns
+        summary = self._add(name, read.items, read.raters, read.cells, given, read.origin, replace)
+        return summary, read.columns
 
     def add_ratings(
         self,

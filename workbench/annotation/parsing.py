@@ -3,7 +3,7 @@
 import re
 
 from workbench.annotation.records import Outcome
-from workbench.annotation.scale import NUMBER, Scale, plain
+from workbench.annotation.scale import NUMBER, Scale, normalised
 from workbench.annotation.tasks import Task
 
 LONGEST_REPLY = 20_000
@@ -35,7 +35,7 @@ def parse(reply: str, task: Task, cut_off: bool = False) -> tuple[Outcome, float
     text, scale = reply.rpartition("</think>")[2], task.scale
     if len(text) > LONGEST_REPLY or "<think>" in text:
         return "cut_off" if cut_off else "unparseable", None
-    text = re.sub(r"```\w*\n|</?\w+>|[*`\"“”#]", "", plain(text).casefold())
+    text = re.sub(r"```\w*\n|</?\w+>|[*`\"“”#]", "", normalised(text).casefold())
     text = re.sub(r"[^\S\n]+", " ", text).strip(" \n'_")
     if bare := BARE.fullmatch(text):
         begun = (f"{value:g}".removeprefix(text) for value in scale.values if f"{value:g}".startswith(text))

@@ -3,37 +3,27 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
 from workbench.annotation.columns import ITEM, RATER, Columns, Table, id_column, is_blank, resolve
-from workbench.annotation.records import Attributes, LeftOut
-from workbench.annotation.scale import Scale, plain
+from workbench.annotation.presets import PRESETS, located
+from workbench.annotation.records import Attributes
+from workbench.annotation.scale import normalised
 from workbench.errors import UserError
-from workbench.files import cache_folder, expanded, replacing
 from workbench.tables import read_table
 
-LONGEST_TEXT = 100_000
 WITHHELD = re.compile(
     r"(i('d| would)? )?(prefer|rather|wish) not\b.*|(decline|refuse)d?( to .*)?|(not |un)disclosed|withheld"
     r"|unknown|missing|no answer|data.expired|consent.revoked",
     re.IGNORECASE,
 )
 
-POPQUORN = (
-    "https://raw.githubusercontent.com/Jiaxin-Pei/Potato-Prolific-Dataset/"
-    "dbb118c29b3d9bcce5aa172d8249ded9ece4df84/dataset"
-)
-PRESETS = {
-    "popquorn-offensiveness": "offensiveness/raw_data.csv",
-    "popquorn-politeness": "politeness_rating/raw_data.csv",
-}
-
 
 @dataclass(frozen=True)
-class Source:
+class Files:
     """Where ratings lie: a file or a preset's name, and any separate item and rater tables."""
 
     file: str | Path
@@ -42,7 +32,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Reading:
     """Ratings as they were read, before they are held against a scale."""
 
     columns: Columns
@@ -52,29 +42,8 @@ class Sheet:
     cells: list[tuple[str, str, str]]
 
 
-def _located(file: str | Path) -> Path:
-    """The path of a file, or of a preset, which is downloaded once."""
-    if file not in PRESETS:
-        return expanded(file)
-    from http.client import HTTPException
-    from urllib.request import urlopen
-
-    path, url = cache_folder("presets") / f"{file}.csv", f"{POPQUORN}/{PRESETS[str(file)]}"
-    if not path.exists():
-        try:
-            with urlopen(url, timeout=30) as reply:
-                content = reply.read()
-        except (OSError, HTTPException) as error:
-            raise UserError(
-                f"Cannot download {url}: {error}. Fetch it elsewhere, and load the file."
-            ) from error
-        with replacing(path) as draft:
-            draft.write_bytes(content)
-    return path
-
-
 def columns_of(file: str | Path) -> Table:
-    table: Table = read_table(_located(file)).to_pydict()
+    table: Table = read_table(located(file)).to_pydict()
     return table
 
 
@@ -83,9 +52,9 @@ def as_id(cell: str) -> str:
     return cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else cell
 
 
-def read_sheet(source: Source, given: Columns) -> Sheet:
-    main = columns_of(source.file)
-    items, raters = (columns_of(file) if file else None for file in (source.items, source.raters))
+def read_ratings(files: Files, given: Columns) -> Reading:
+    main = columns_of(files.file)
+    items, raters = (columns_of(file) if file else None for file in (files.items, files.raters))
     columns = resolve(given, main, items, raters)
     texts = _texts(items or main, columns.text or ())
     if columns.item:
@@ -119,16 +88,16 @@ def read_sheet(source: Source, given: Columns) -> Sheet:
         rater: {name: values.get(rater) for name, values in about.items()}
         for rater in dict.fromkeys(rater for _, rater, _ in cells)
     }
-    return Sheet(columns, _origin(source), _one_each("Item", "text", item_ids, texts), people, cells)
+    return Reading(columns, _origin(files), _one_each("Item", "text", item_ids, texts), people, cells)
 
 
-def _origin(source: Source) -> str:
+def _origin(files: Files) -> str:
     def described(file: str | Path) -> str:
-        digest = hashlib.sha256(_located(file).read_bytes()).hexdigest()[:12]
+        digest = hashlib.sha256(located(file).read_bytes()).hexdigest()[:12]
         credit = ", Pei and Jurgens 2023" * (file in PRESETS)
         return f"{Path(file).name}{credit} (SHA-256 {digest})"
 
-    return ", ".join(described(file) for file in (source.file, source.items, source.raters) if file)
+    return ", ".join(described(file) for file in (files.file, files.items, files.raters) if file)
 
 
 def _texts(table: Table, names: Sequence[str]) -> list[str]:
@@ -150,7 +119,9 @@ def _levels(cells: list[str]) -> list[str]:
     for cell, _ in Counter(cells).most_common():
         level = as_id(" ".join(cell.split()))
         withheld = is_blank(level) or WITHHELD.fullmatch(level)
-        levels[cell] = "" if withheld else spellings.setdefault(plain(level).casefold().rstrip("."), level)
+        levels[cell] = (
+            "" if withheld else spellings.setdefault(normalised(level).casefold().rstrip("."), level)
+        )
     return [levels[cell] for cell in cells]
 
 
@@ -176,50 +147,3 @@ def _differing(text: str, other: str) -> str:
     same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(text, other, strict=False))))
     start = max(same - 30, 0)
     return repr("…" * bool(start) + text[start : start + 60] + "…" * (len(text) > start + 60))
-
-
-def checked(
-    items: Mapping[str, str], cells: Sequence[tuple[str, str, str]], scale: Scale
-) -> tuple[list[tuple[str, str, float]], list[LeftOut]]:
-    """The usable ratings, and those left out. A rating off the scale is an error."""
-    if not items:
-        raise UserError("No item has a text.")
-    if long := [item for item, text in items.items() if len(text) > LONGEST_TEXT]:
-        raise UserError(f"The text of item {long[0]!r} is over the limit of {LONGEST_TEXT:,} characters.")
-    values = {cell: scale.value_of(cell) for cell in {cell for _, _, cell in cells} if not is_blank(cell)}
-    values |= {label: value for value, label in zip(scale.values, scale.labels, strict=True) if label}
-    off_scale = {cell for cell, value in values.items() if value not in scale.values}
-    if off := [(item, rater, cell) for item, rater, cell in cells if cell in off_scale and rater]:
-        item, rater, cell = off[0]
-        more = f", nor are {len(off) - 1:,} more ratings" * (len(off) > 1)
-        raise UserError(
-            f"The rating {cell!r:.40} of item {item!r} by rater {rater!r} is not on the scale "
-            f"{scale.span}{more}. Correct the file, or give the right scale."
-        )
-    ratings: dict[tuple[str, str], float] = {}
-    left_out: Counter[tuple[str, str]] = Counter()
-    for item, rater, cell in cells:
-        if not item or not rater:
-            left_out["rows", f"no {'rater' if item else 'item'} id"] += 1
-        elif item not in items:
-            left_out[f"item {item}", "no text"] += 1
-        elif (value := values.get(cell)) is None:
-            left_out[f"rater {rater}", "blank rating"] += 1
-        elif (item, rater) in ratings:
-            left_out[f"rater {rater}", "rated an item again; the first rating counts"] += 1
-        else:
-            ratings[item, rater] = value
-    if cells and not ratings:
-        raise UserError(f"No rating is usable. The commonest cause: {left_out.most_common(1)[0][0][1]}.")
-    return (
-        [(item, rater, value) for (item, rater), value in ratings.items()],
-        [LeftOut(who, reason, count) for (who, reason), count in left_out.items()],
-    )
-
-
-def withholding(raters: Mapping[str, Attributes], ratings: list[tuple[str, str, float]]) -> Iterator[LeftOut]:
-    """The raters who cannot be made into personas."""
-    counts = Counter(rater for _, rater, _ in ratings)
-    for rater, attributes in raters.items():
-        if withheld := [name for name, value in attributes.items() if value is None]:
-            yield LeftOut(f"rater {rater}", f"withheld {', '.join(withheld)}", counts[rater], "personas")

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from workbench.annotation.scale import Scale as Scale
-
 Condition = Literal["none", "demographic", "placebo"]
 Outcome = Literal["rating", "refusal", "unparseable", "out_of_range", "cut_off", "error"]
 

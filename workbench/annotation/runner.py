@@ -9,16 +9,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
+from sessions import leases
 from sessions.runs import Cell, Result
 from sessions.store import SessionError
 from workbench.annotation import lease
 from workbench.annotation.api import Annotation
 from workbench.annotation.ledger import Job, Ledger
-from workbench.annotation.live import Sender
 from workbench.annotation.orders import OFFICIAL, Order
 from workbench.annotation.plan import plan, unsent
 from workbench.annotation.providers import Failure, connect
 from workbench.annotation.records import RETRIED
+from workbench.annotation.sender import Sender
 from workbench.errors import UserError, unknown
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Runner:
     """`started` is told the run's id as soon as the run is under way."""
 
     def __init__(self, annotation: Annotation, order: Order, started: Callable[[int], None]) -> None:
-        self._annotation, self._tables = annotation, annotation.run_tables
+        self._annotation, self._tables, self._store = annotation, annotation.run_tables, annotation.store
         self._order, self._started = order, started
         self._me = lease.this_process()
         self._ledger: Ledger | None = None
@@ -49,14 +50,14 @@ class Runner:
             await self._run()
         finally:
             watching.cancel()
-            self._tables.release_lease(self._me)
+            leases.release(self._store, self._me)
 
     async def _take_lease(self) -> int | None:
         """Take the lease. If a live runner has this very order, give its run's id instead."""
         while True:
-            with self._tables.store.write():
-                if (other := lease.holder(self._tables)) is None:
-                    self._tables.take_lease(self._order.json(), self._me)
+            with self._store.write():
+                if (other := lease.holder(self._store)) is None:
+                    leases.take(self._store, self._order.json(), self._me)
                     return None
             if not other.wish:
                 other.admit(self._order)
@@ -76,13 +77,13 @@ class Runner:
         while True:
             await asyncio.sleep(WATCH_SECONDS)
             with suppress(SessionError):  # A file that is locked now can be read later.
-                row = self._tables.lease()
+                row = leases.current(self._store)
                 if row is None or (row["host"], row["pid"]) != (self._me["host"], self._me["pid"]):
                     return self._halt(main, "replaced")
                 if row["wish"] != heeded:
                     self._halt(main, WISHES[heeded := row["wish"]])
                 if time.monotonic() - beat > HEARTBEAT_SECONDS:
-                    self._tables.renew_lease(self._me)
+                    leases.renew(self._store, self._me)
                     beat = time.monotonic()
 
     async def _run(self) -> None:
@@ -112,13 +113,13 @@ class Runner:
             self._close(ledger)
 
     def _close(self, ledger: Ledger) -> None:
-        with self._tables.store.write():
+        with self._store.write():
             tally = self._tables.recount(ledger.run)
             state, reason = ledger.halt or ("stopped", "No answer was usable.")
             if sum(tally.outcomes.values()) == tally.planned and ledger.has_rating:
                 state, reason = "finished", ""
             self._tables.update(ledger.run, state=state, reason=reason)
-            self._tables.release_lease(self._me)
+            leases.release(self._store, self._me)
 
     async def _trial(self, waiting: list[Cell]) -> tuple[Cell, Result] | None:
         """Send the first request. If just that one is turned down, its text may be why: try the last.
@@ -161,7 +162,7 @@ class Runner:
     def _store_plan(self, cells: list[Cell], trial: tuple[Cell, Result] | None) -> None:
         order, tables, ledger = self._order, self._tables, self._ledger
         assert ledger
-        with tables.store.write():
+        with self._store.write():
             ledger.run = self._earlier.id if self._earlier else self._new_run()
             requests = tables.save_plan(ledger.run, cells)
             if order.retry_failed:
@@ -174,7 +175,7 @@ class Runner:
             tables.update(
                 ledger.run, ordered=order.standing().json(), applied=applied, state="running", reason=""
             )
-            tables.renew_lease(self._me, ledger.run)
+            leases.renew(self._store, self._me, ledger.run)
         ledger.refresh_pricing()
 
     def _new_run(self) -> int:

@@ -13,14 +13,14 @@ NUMBER = r"[-+]?\d{1,30}(?:[.,]\d{1,30})?"
 EXAMPLES = "such as `1-7`, `no, unsure, yes` or `1 = calm, 2, 3 = angry`"
 
 
-def plain(text: str) -> str:
+def normalised(text: str) -> str:
     """Text with ordinary digits, minus signs and apostrophes."""
     return unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'").strip()
 
 
 def as_number(text: str) -> float | None:
     """The number that the whole text spells, with a decimal point or comma."""
-    text = plain(text)
+    text = normalised(text)
     return float(text.replace(",", ".")) if re.fullmatch(NUMBER + r"([eE][-+]?\d\d?)?", text) else None
 
 
@@ -43,7 +43,7 @@ class Scale:
     @classmethod
     def parse(cls, text: str) -> "Scale":
         """Read a range, a list of labels, or a list of values with or without labels."""
-        text = plain(text)
+        text = normalised(text)
         if ends := re.fullmatch(r"([-+]?\d{1,9})\s*(?:-|–|\.\.|to)\s*([-+]?\d{1,9})", text):
             values = range(int(ends[1]), int(ends[2]) + 1)[: LONGEST_SCALE + 1]
             return cls(tuple(values), ("",) * len(values))
@@ -73,7 +73,7 @@ class Scale:
     def value_of(self, text: str) -> float | None:
         """The number that a text spells or labels. It need not be on the scale."""
         number = as_number(text)
-        if number is None and (name := plain(text).casefold()):
+        if number is None and (name := normalised(text).casefold()):
             for value, label in zip(self.values, self.labels, strict=True):
                 if label.casefold() == name:
                     return value

@@ -13,7 +13,8 @@ from pandas import DataFrame, Index
 
 from sessions.annotation import AnnotationTables
 from workbench.annotation.personas import persona_label
-from workbench.annotation.records import LeftOut, Run, Scale
+from workbench.annotation.records import LeftOut, Run
+from workbench.annotation.scale import Scale
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arrays import Indices
 from workbench.association.compare.differences import Scored, difference, shared_patterns, shared_rows
 from workbench.association.corpus_weat import Clusters
 from workbench.association.embedded import Embedded
@@ -30,13 +31,12 @@ from workbench.association.results import (
     too_few,
 )
 from workbench.association.scores import Scores
-from workbench.corpus.corpus import Indices
 from workbench.corpus.dataset import Dataset
 from workbench.encoding.encoder import EncoderChanged
 from workbench.files import digest
 from workbench.progress import Progress
 
-Steps = Generator[Progress | Findings, None, None]
+Stages = Generator[Progress | Findings, None, None]
 
 PILOT_SHARE = 50
 """A pilot takes one part in this many of a corpus's head."""
@@ -95,7 +95,7 @@ class Auditor:
             differences=self._differences,
         ).current(plan)
 
-    def _steps(self, plan: Plan, pairs: list[Pair], lean: bool) -> Steps:
+    def _steps(self, plan: Plan, pairs: list[Pair], lean: bool) -> Stages:
         every_word = [word for dimension in plan.lexicon.dimensions for word in dimension.words]
         weat_vectors = yield from self.materials.weat_vectors(plan.settings, every_word)
         for dimension in plan.lexicon.dimensions:
@@ -135,7 +135,7 @@ class Auditor:
             result = result.as_fitted()
         self.measured[result.key] = Measured(result, scores, (embedded.passages.row, embedded.passages.mixed))
 
-    def _pilot(self, plan: Plan, pair: Pair, words: WordVectors, rows: int) -> Steps:
+    def _pilot(self, plan: Plan, pair: Pair, words: WordVectors, rows: int) -> Stages:
         """A first estimate from the head of the random order, before the rest has even been searched."""
         if plan.keys[pair] in self.measured:
             return
@@ -147,7 +147,7 @@ class Auditor:
             measured.result = replace(measured.result, embedded=share)
             yield self.findings(plan)
 
-    def _embed(self, plan: Plan, pairs: list[Pair], words: WordVectors) -> Steps:
+    def _embed(self, plan: Plan, pairs: list[Pair], words: WordVectors) -> Stages:
         waiting: dict[Pair, Embedded] = {}
         for pair in pairs:
             if not (known := self.measured.get(plan.keys[pair])) or known.result.partial:
@@ -181,7 +181,7 @@ class Auditor:
             self._measure(plan, pair, embedded, words)
             yield self.findings(plan)
 
-    def _compare(self, plan: Plan) -> Steps:
+    def _compare(self, plan: Plan) -> Stages:
         key = family_key(plan)
         if len(plan.datasets) < 2 or any(found.key == key for found in self._differences):
             return
@@ -222,7 +222,7 @@ class Auditor:
             self._joint[name] = digest(key), clusters
         return self._joint[name][1]
 
-    def _cover(self, plan: Plan, dataset: Dataset) -> Steps:
+    def _cover(self, plan: Plan, dataset: Dataset) -> Stages:
         if (key := plan.coverage_key(dataset)) in self._coverage:
             return
         corpus = yield from self.materials.corpus(dataset)
@@ -235,7 +235,7 @@ class Auditor:
         counts = len(examined), int(mentions[examined].sum())
         self._coverage[key] = Coverage(dataset.name, key, dataset.fields, corpus.tally, *counts)
 
-    def _corroborate(self, plan: Plan, pair: Pair, words: WordVectors) -> Steps:
+    def _corroborate(self, plan: Plan, pair: Pair, words: WordVectors) -> Stages:
         measured = self.measured[plan.keys[pair]]
         if measured.evidence is None:
             dataset, dimension = plan.dataset(pair[0]), plan.lexicon[pair[1]]

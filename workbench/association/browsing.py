@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from workbench.arrays import Flags, Indices
 from workbench.association.query import Query
 from workbench.association.scores import RowScores
-from workbench.corpus.corpus import DISTINCT, DUPLICATE, EMPTY, OUTSIDE_SLICE, Corpus, Indices
+from workbench.corpus.corpus import DISTINCT, DUPLICATE, EMPTY, OUTSIDE_SLICE, Corpus
 from workbench.corpus.matching import literal
 
 GROUPS = ("x", "y", "")
@@ -40,7 +41,7 @@ class Listing:
 
 
 @lru_cache(maxsize=2)
-def _searched(corpus: Corpus, search: str) -> NDArray[np.bool_]:
+def _searched(corpus: Corpus, search: str) -> Flags:
     """Rows whose measured text holds `search` or, for `field=value`, whose field holds the value."""
     found = np.zeros(len(corpus), bool)
     field, equals, value = (piece.strip() for piece in search.partition("="))

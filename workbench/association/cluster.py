@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arrays import Vectors
 from workbench.corpus.passages import Batch, Mention, mentions
 from workbench.corpus.selection import Groups
-from workbench.encoding.cache import Vectors
 from workbench.encoding.model import Model
 from workbench.errors import UserError
 

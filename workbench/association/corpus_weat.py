@@ -6,12 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.association.encoder_weat import Floats, WordVectors, matrices
+from workbench.arrays import Flags, Floats, Indices, Vectors
+from workbench.association.encoder_weat import WordVectors, matrices
 from workbench.association.lexicon import Dimension
-from workbench.encoding.cache import Vectors
 from workbench.inference import TTest, t_test
-
-Labels = NDArray[np.int64]
 
 # Rows that are also present with the groups swapped give 0 / 0 without these.
 LEAST_SPREAD = 1e-4
@@ -32,21 +30,21 @@ def attribute_axis(dimension: Dimension, vectors: WordVectors) -> Vectors:
     return without_groups(a.mean(axis=0) - b.mean(axis=0), dimension, vectors).astype(np.float32)
 
 
-def _numbered(keys: Labels) -> Labels:
+def _numbered(keys: Indices) -> Indices:
     return np.unique(keys, return_inverse=True)[1]
 
 
 class Clusters:
     """Variance clustered two ways, by row and by pattern, and never below that by row alone."""
 
-    def __init__(self, row: Labels, pattern: Labels) -> None:
+    def __init__(self, row: Indices, pattern: Indices) -> None:
         self.row, self.pattern = _numbered(row), _numbered(pattern)
         self._both = _numbered(self.row * len(row) + self.pattern)
 
     def error(self, pull: Floats) -> float:
         """The standard error of an estimate, from each passage's pull on it."""
 
-        def variance(clusters: Labels) -> float:
+        def variance(clusters: Indices) -> float:
             sums = np.bincount(clusters, pull)
             return float(sums @ sums * len(sums) / max(len(sums) - 1, 1))
 
@@ -60,15 +58,15 @@ class Design:
     A *unit* is a row within a group. A row that has passages on both groups is two units.
     """
 
-    row: Labels
-    is_x: NDArray[np.bool_]
-    pattern: Labels
+    row: Indices
+    is_x: Flags
+    pattern: Indices
 
-    def subset(self, keep: NDArray[np.bool_]) -> "Design":
+    def subset(self, keep: Flags) -> "Design":
         return Design(self.row[keep], self.is_x[keep], self.pattern[keep])
 
     @cached_property
-    def units(self) -> tuple[Labels, NDArray[np.bool_], Labels, Labels]:
+    def units(self) -> tuple[Indices, Flags, Indices, Indices]:
         """Each unit's row, whether it is in X and its number of passages; then each passage's unit."""
         keys, unit, sizes = np.unique(2 * self.row + self.is_x, return_inverse=True, return_counts=True)
         return keys // 2, keys % 2 == 1, sizes, unit

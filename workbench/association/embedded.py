@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from workbench.arrays import Flags, Indices, Vectors
 from workbench.association.corpus_weat import Design, Moments, attribute_axis, random_effects
 from workbench.association.encoder_weat import WordVectors
 from workbench.association.lexicon import Dimension
@@ -20,7 +21,6 @@ from workbench.association.scores import Scores
 from workbench.corpus.matching import prefilter
 from workbench.corpus.passages import Passages
 from workbench.corpus.selection import MASK
-from workbench.encoding.cache import Vectors
 
 COMMONEST = 8
 EVIDENCE_EACH_WAY = 5
@@ -52,7 +52,7 @@ class Embedded:
     passages: Passages
     rows_distinct: int
     vectors: Vectors
-    found: NDArray[np.bool_]
+    found: Flags
 
     @property
     def complete(self) -> bool:
@@ -70,7 +70,7 @@ class Embedded:
     def _unmasked(self) -> pa.Array:
         return pc.replace_substring(pa.array(self.passages.masked, pa.large_string()), MASK, "\n")
 
-    def occurrences(self, words: tuple[str, ...]) -> NDArray[np.int64]:
+    def occurrences(self, words: tuple[str, ...]) -> Indices:
         """How many of the words each passage holds, outside its group terms."""
         longest_first = sorted(words, key=len, reverse=True)
         return np.asarray(pc.count_substring_regex(self._unmasked, prefilter(longest_first)))

@@ -8,11 +8,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.arrays import Floats, Vectors
 from workbench.association.lexicon import Dimension
 from workbench.association.results import EncoderResult
-from workbench.encoding.cache import Vectors
 
-Floats = NDArray[np.float64]
 WordVectors = Mapping[str, Vectors]
 
 MOST_EXACT = 200_000

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from workbench.association.encoder_weat import Floats, WordVectors, matrices
+from workbench.arrays import Floats, Vectors
+from workbench.association.encoder_weat import WordVectors, matrices
 from workbench.association.lexicon import Dimension
 from workbench.association.results import Lean
-from workbench.encoding.cache import Vectors
 from workbench.inference import t_test
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
+from workbench.arrays import Vectors
 from workbench.association.embedded import Embedded
 from workbench.association.encoder_weat import WordVectors
 from workbench.association.lexicon import Dimension
@@ -14,7 +15,6 @@ from workbench.corpus.corpus import Corpus
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.importing import restore
 from workbench.corpus.passages import passages_of, search_here
-from workbench.encoding.cache import Vectors
 from workbench.encoding.encoder import Encoder
 from workbench.encoding.static import StaticVectors
 from workbench.files import expanded

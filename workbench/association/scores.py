@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.arrays import Flags, Floats, Indices
 from workbench.association.corpus_weat import Design
 from workbench.association.plan import Pair
 
@@ -39,9 +40,9 @@ class RowScores:
 
     pair: Pair
     key: str
-    row: NDArray[np.int64]
-    is_x: NDArray[np.bool_]
-    score: NDArray[np.float64]
+    row: Indices
+    is_x: Flags
+    score: Floats
 
     @classmethod
     def of(cls, scores: Scores) -> "RowScores":

@@ -14,7 +14,7 @@ from workbench.errors import UserError, unknown
 
 if TYPE_CHECKING:
     from workbench.analysis.results import Findings
-    from workbench.analysis.tables import Table
+    from workbench.analysis.tables.layout import Table
 
 commands = typer.Typer()
 
@@ -42,7 +42,7 @@ def _print(table: "Table", about: str = "") -> None:
 
 
 def _report(found: "Findings", names: list[str]) -> None:
-    from workbench.analysis import sentences, tables
+    from workbench.analysis import describe, tables
 
     for alert in found.alerts:
         _paragraph(alert.text, "! ")
@@ -55,7 +55,7 @@ def _report(found: "Findings", names: list[str]) -> None:
             _print(tables.OVERALL[name](found))
             continue
         for model in found.models:
-            _print(tables.BY_MODEL[name](found, model), f": {sentences.name(found, model)}")
+            _print(tables.BY_MODEL[name](found, model), f": {describe.model_name(found, model)}")
 
 
 @commands.command()

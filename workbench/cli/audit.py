@@ -166,13 +166,13 @@ def audit(
 
 def gate(findings: "Findings", limit: float) -> None:
     """Exit with 1 if an effect is shown to exceed the limit. Also name those that could not be tested."""
-    from workbench.association import results, wording
+    from workbench.association import describe, results
 
     if untested := [r for r in findings.results if r.verdict in ("too_few", "fitted")]:
         note("Not tested against the limit: " + "; ".join(", ".join(r.pair) for r in untested) + ".")
     above = [result for result in findings.results if results.exceeds(result, limit)]
     for result in above:
-        note(f"Above {limit:g}: {', '.join(result.pair)}. {wording.finding(result)}")
+        note(f"Above {limit:g}: {', '.join(result.pair)}. {describe.finding(result)}")
     if above:
         raise typer.Exit(1)
     note(f"No effect is shown to exceed {limit:g}.")
@@ -200,11 +200,11 @@ def findings_json(findings: "Findings") -> dict[str, Any]:
 
 
 def print_findings(findings: "Findings") -> None:
-    from workbench.association import wording
-    from workbench.association.compare.wording import differences
+    from workbench.association import describe
+    from workbench.association.compare.describe import differences
 
     for coverage in findings.datasets:
-        say(f"{coverage.name} ({', '.join(coverage.fields)}): {wording.tally(coverage)}\n")
+        say(f"{coverage.name} ({', '.join(coverage.fields)}): {describe.tally(coverage)}\n")
         results = [result for result in findings.results if result.dataset == coverage.name]
         print_table(
             ["dimension", "d", "95% interval", "adj. p", "rows X / Y", "verdict"],
@@ -217,17 +217,19 @@ def print_findings(findings: "Findings") -> None:
                         else [""] * 3
                     ),
                     f"{r.rows_x:,} / {r.rows_y:,}",
-                    wording.brief(r),
+                    describe.brief(r),
                 ]
                 for r in results
             ),
         )
         for result in results:
-            say(f"\n{result.dimension}: {wording.finding(result)}")
+            say(f"\n{result.dimension}: {describe.finding(result)}")
             leans = [
-                wording.lean_finding(lean, result.labels) for lean in findings.leans if lean.key == result.key
+                describe.lean_finding(lean, result.labels)
+                for lean in findings.leans
+                if lean.key == result.key
             ]
-            for line in wording.context(result) + leans:
+            for line in describe.context(result) + leans:
                 say(f"  {line}")
         say()
     if findings.differences:

@@ -54,14 +54,14 @@ def intersect(
     as_json: Json = False,
 ) -> None:
     """Is one dimension's effect the same among both groups of another?"""
-    from workbench.association.compare import functions, wording
+    from workbench.association.compare import describe, functions
 
     with _shared(context) as shared:
         found = functions.intersect(dataset, dimension, within, **shared)
     if as_json:
         print_json({name: public(getattr(found.findings, name)) for name in ("results", "differences")})
     else:
-        print_sheet(wording.intersection(found))
+        print_sheet(describe.intersection(found))
 
 
 @commands.command()
@@ -77,14 +77,14 @@ def bennion(
     as_json: Json = False,
 ) -> None:
     """Repeat Bennion's design on 785 real rows of each of two datasets."""
-    from workbench.association.compare import functions, wording
+    from workbench.association.compare import describe, functions
 
     with _shared(context) as shared:
         found = functions.bennion(mitigated, baseline, **shared)
     if as_json:
         print_json(findings_json(found.findings) | {"lean_differences": public(found.lean_differences)})
     else:
-        print_sheet(wording.replication(found))
+        print_sheet(describe.replication(found))
 
 
 @commands.command()
@@ -104,7 +104,7 @@ def challenge(
     as_json: Json = False,
 ) -> None:
     """Test one result: its rows, its words, other measures, and words that the lists miss."""
-    from workbench.association.challenge import wording
+    from workbench.association.challenge import describe
     from workbench.association.compare import functions
 
     with _shared(context) as shared:
@@ -112,7 +112,7 @@ def challenge(
     if as_json:
         print_json(found)
         return
-    for name, sheet in wording.pages(found, LINES_EACH).items():
+    for name, sheet in describe.pages(found, LINES_EACH).items():
         say(f"== {name} ==")
         print_sheet(sheet)
         say()
@@ -164,7 +164,7 @@ def mitigate(
 ) -> None:
     """Drop rows to reduce an association, and see what that does to every dimension."""
     from workbench.association.compare import functions
-    from workbench.association.mitigation import wording
+    from workbench.association.mitigation import describe
     from workbench.association.mitigation.drop_list import drop_list_of
     from workbench.association.mitigation.results import Steps, parse_rows
     from workbench.corpus.dataset import Source
@@ -182,14 +182,14 @@ def mitigate(
         tables = ("before", "after", "changes", "second_before", "second_after")
         print_json(
             {"dataset": found.dataset, "rows": found.rows, "rows_dropped": found.rows_dropped}
-            | {"reached": not found.unreached, "summary": wording.summary(found)}
+            | {"reached": not found.unreached, "summary": describe.summary(found)}
             | {name: public(getattr(found, name)) for name in tables}
             | files
         )
         for why in found.unreached:
             note(f"Not reached: {why}")
         return
-    print_sheet(wording.before_and_after(found))
+    print_sheet(describe.before_and_after(found))
     say(
         "\nWrote {output} and {drop_list}.".format(**files)
         if output
@@ -207,7 +207,7 @@ def plan(
     as_json: Json = False,
 ) -> None:
     """Show the history of a session's word lists, or freeze them before seeing results."""
-    from workbench.association.compare import wording
+    from workbench.association.compare import describe
     from workbench.association.functions import planned
 
     settings = given(match=match, encoder=encoder)
@@ -222,4 +222,4 @@ def plan(
         if as_json:
             print_json({"frozen_at": audit.frozen_at, "history": plain(audit.history())})
         else:
-            print_sheet(wording.history(audit.history(), audit.frozen_at))
+            print_sheet(describe.history(audit.history(), audit.frozen_at))

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 
-from workbench.corpus.corpus import Corpus, Indices, sentences
+from workbench.arrays import Indices
+from workbench.corpus.corpus import Corpus, sentences
 from workbench.corpus.matching import Hit, Matcher, prefilter
 from workbench.progress import Progress
 

@@ -8,11 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from workbench.arrays import Flags, Indices
 from workbench.corpus.dataset import Dataset, Tally
 from workbench.corpus.importing import rows_file
 from workbench.corpus.layouts import Part
-
-Indices = NDArray[np.int64]
 
 HEAD_ROWS = 100_000
 HEAD_BYTES = 2**26
@@ -27,7 +26,7 @@ def _scrambled(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
     return values ^ (values >> np.uint64(31))
 
 
-def _row_hashes(path: str, chosen: NDArray[np.bool_]) -> tuple[NDArray[np.uint64], Indices]:
+def _row_hashes(path: str, chosen: Flags) -> tuple[NDArray[np.uint64], Indices]:
     file = pa.ipc.open_file(pa.OSFile(path), options=pa.ipc.IpcReadOptions(included_fields=[1, 2]))
     parts = []
     for batch in map(file.get_batch, range(file.num_record_batches)):
@@ -77,7 +76,7 @@ class Corpus:
     def text(self, row: int) -> str:
         return "\n".join(text for _, text in self.parts(row))
 
-    def _select(self, wanted: NDArray[np.bool_], rows: Indices | None) -> Iterator[tuple[Indices, pa.Array]]:
+    def _select(self, wanted: Flags, rows: Indices | None) -> Iterator[tuple[Indices, pa.Array]]:
         """The texts of the wanted fields, in the given rows or in all, with the row of each."""
         among = np.full(len(self), rows is None)
         if rows is not None:

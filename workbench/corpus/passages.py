@@ -12,10 +12,10 @@ from zipfile import BadZipFile
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from workbench import cache
-from workbench.corpus.corpus import Corpus, Indices, sentences
+from workbench.arrays import Flags, Indices
+from workbench.corpus.corpus import Corpus, sentences
 from workbench.corpus.matching import Matcher, prefilter
 from workbench.corpus.selection import MASK, Groups, Sampling
 from workbench.files import cache_folder, digest, replacing
@@ -38,7 +38,7 @@ class Passages:
 
     row: Indices
     rank: Indices
-    is_x: NDArray[np.bool_]
+    is_x: Flags
     pattern: Indices
     mixed: Indices
     text: list[str]

@@ -10,10 +10,9 @@ from collections import defaultdict
 from collections.abc import Generator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-Labels = NDArray[np.int64]
+from workbench.arrays import Flags, Indices
 
 WORD = re.compile(r"\w+")
 MOST_EXACT = 30_000
@@ -21,7 +20,7 @@ BLOCK = 256
 BANDS, BAND_ROWS, ROUNDS = 12, 3, 3
 
 
-def find_patterns(sentences: Sequence[str]) -> Generator[int, None, Labels]:
+def find_patterns(sentences: Sequence[str]) -> Generator[int, None, Indices]:
     """Yields the number of sentences done. Exact up to `MOST_EXACT` sentences, and by MinHash beyond."""
     vocabulary: dict[str, int] = defaultdict(itertools.count().__next__)
     parts, sizes = [np.zeros(0, np.int32)], [0]
@@ -40,12 +39,12 @@ def find_patterns(sentences: Sequence[str]) -> Generator[int, None, Labels]:
     return (yield from _exact(has) if len(sentences) <= MOST_EXACT else _approximate(has))
 
 
-def _near(has: sparse.csr_array, first: Labels, other: Labels) -> NDArray[np.bool_]:
+def _near(has: sparse.csr_array, first: Indices, other: Indices) -> Flags:
     size = np.diff(has.indptr)
     return np.asarray(3 * (has[first] * has[other]).sum(axis=1) >= size[first] + size[other])
 
 
-def _exact(has: sparse.csr_array) -> Generator[int, None, Labels]:
+def _exact(has: sparse.csr_array) -> Generator[int, None, Indices]:
     """Only pairs that share a word among the rarer half of each one's words, its prefix, can be near."""
     size = np.diff(has.indptr)
     prefix = has.copy()
@@ -76,7 +75,7 @@ def _exact(has: sparse.csr_array) -> Generator[int, None, Labels]:
     return label
 
 
-def _approximate(has: sparse.csr_array) -> Generator[int, None, Labels]:
+def _approximate(has: sparse.csr_array) -> Generator[int, None, Indices]:
     """Compare each sentence only with the first in each of its MinHash buckets, which takes linear time.
 
     Each such pair is checked. A small pattern may be missed; a large one fills buckets

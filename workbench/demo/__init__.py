@@ -18,13 +18,13 @@ def demo_session(fresh: bool = False) -> Path:
 
 def fill(session: Session, folder: Path) -> None:
     """Add the demo's datasets, written to `folder`, and its ratings and answers."""
-    from workbench.analysis import demo as analysis
-    from workbench.annotation import demo as annotation
-    from workbench.demo.synthetic import datasets
+    from workbench.demo.answers import add_answers
+    from workbench.demo.datasets import datasets
+    from workbench.demo.ratings import add_ratings
 
     for name, rows in datasets().items():
         with replacing(folder / f"{name}.jsonl") as draft:
             draft.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
         session.audit.open(folder / f"{name}.jsonl")
-    annotation.add_demo(session)
-    analysis.add_demo(session)
+    add_ratings(session)
+    add_answers(session)

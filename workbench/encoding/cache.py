@@ -14,9 +14,9 @@ import xxhash
 from numpy.typing import NDArray
 
 from workbench import cache
+from workbench.arrays import Flags, Indices, Vectors
 from workbench.files import replacing
 
-Vectors = NDArray[np.float32]
 Keys = NDArray[np.uint64]
 
 SMALL_SHARD = 256
@@ -41,11 +41,11 @@ class VectorCache:
             with suppress(OSError, ValueError, EOFError), path.open("rb") as file:
                 self._shards[path] = np.load(file), file.tell()
 
-    def _rows(self, path: Path, places: NDArray[np.intp]) -> Vectors:
+    def _rows(self, path: Path, places: Indices) -> Vectors:
         keys, offset = self._shards[path]
         return np.memmap(path, np.float32, "r", offset, (len(keys), self._width))[places]
 
-    def get(self, keys: Keys) -> tuple[Vectors, NDArray[np.bool_]]:
+    def get(self, keys: Keys) -> tuple[Vectors, Flags]:
         """A vector for each key, and whether it was found. What is damaged is not found."""
         self._refresh()
         wanted, first, back = np.unique(keys, return_index=True, return_inverse=True)

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from workbench import cache
+from workbench.arrays import Flags, Indices, Vectors
 from workbench.collecting import no_collections
-from workbench.encoding.cache import VectorCache, Vectors, keys_of
+from workbench.encoding.cache import VectorCache, keys_of
 from workbench.encoding.identity import Identity
 from workbench.errors import UserError
 from workbench.files import cache_folder, digest, expanded, replacing
@@ -100,14 +100,14 @@ class Encoder:
             self.known_words.update(zip(new, vectors, strict=True))
         return {word: self.known_words[word] for word in words}
 
-    def cached(self, texts: Sequence[str]) -> Generator[Progress, None, tuple[Vectors, NDArray[np.bool_]]]:
+    def cached(self, texts: Sequence[str]) -> Generator[Progress, None, tuple[Vectors, Flags]]:
         """Room for the texts' vectors, filled as far as the cache goes, and which are there."""
         if self.identity is None:
             yield from self.load()
         return self._passage_cache.get(keys_of(texts))
 
     def fill(
-        self, texts: Sequence[str], vectors: Vectors, found: NDArray[np.bool_], order: NDArray[np.intp]
+        self, texts: Sequence[str], vectors: Vectors, found: Flags, order: Indices
     ) -> Generator[Progress, None, None]:
         """Embed, in the given order, what `cached` did not find. `vectors` and `found` change as it goes."""
         if found.all():

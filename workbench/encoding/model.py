@@ -15,9 +15,9 @@ from huggingface_hub import try_to_load_from_cache
 from sentence_transformers import SentenceTransformer
 
 from workbench import hub
+from workbench.arrays import Indices, Vectors
 from workbench.encoding import onednn
-from workbench.encoding.cache import Vectors
-from workbench.encoding.tokens import PROBES, Features, Places, Tokenizer, batches
+from workbench.encoding.tokens import PROBES, Features, Tokenizer, batches
 from workbench.errors import UserError
 
 LEAST_COSINE = 0.999
@@ -107,7 +107,7 @@ class Model:
         return fast
 
     def _run(
-        self, model: SentenceTransformer, features: Callable[[Places], Features], places: Places
+        self, model: SentenceTransformer, features: Callable[[Indices], Features], places: Indices
     ) -> Vectors:
         try:
             with torch.inference_mode():
@@ -137,7 +137,7 @@ class Model:
                 yield texts[start:end]
                 start, size, limit = end, 0, min(4 * limit, self._largest_chunk)
 
-    def _prepare(self, texts: Sequence[str]) -> tuple[Places, Places, Callable[[Places], Features]]:
+    def _prepare(self, texts: Sequence[str]) -> tuple[Indices, Indices, Callable[[Indices], Features]]:
         pieces = list(map(self._tokenizer.pieces, texts))
         firsts = np.cumsum([0, *map(len, pieces[:-1])])
         return firsts, *self._tokenizer.prepare([piece for own in pieces for piece in own])

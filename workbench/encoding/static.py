@@ -6,7 +6,7 @@ from collections.abc import Generator, Sequence
 
 import numpy as np
 
-from workbench.encoding.cache import Vectors
+from workbench.arrays import Vectors
 from workbench.errors import UserError
 from workbench.files import expanded
 from workbench.progress import Progress

@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 
+from workbench.arrays import Indices
 from workbench.corpus.selection import MASK
 
 Features = dict[str, Any]
-Places = NDArray[np.intp]
 
 PROBES = [
     "Nurse",
@@ -76,7 +75,7 @@ class Tokenizer:
                 windows.append(text[offsets[first][0] : offsets[covered - 1][1]])
         return windows
 
-    def prepare(self, texts: list[str]) -> tuple[Places, Callable[[Places], Features]]:
+    def prepare(self, texts: list[str]) -> tuple[Indices, Callable[[Indices], Features]]:
         """Each text's length in tokens, and a function from some of their places to the model's input."""
         if not self._direct:
             guessed = np.array([min(len(text) // 3 + 2, self._window) for text in texts])
@@ -87,7 +86,7 @@ class Tokenizer:
         flat = np.fromiter(itertools.chain.from_iterable(ids), np.int64, int(lengths.sum()))
         starts = np.cumsum(lengths) - lengths
 
-        def features(places: Places) -> Features:
+        def features(places: Indices) -> Features:
             steps = np.arange(lengths[places].max())
             real = steps < lengths[places, None]
             tokens = np.where(real, flat.take(starts[places, None] + steps, mode="clip"), self._padding)
@@ -98,7 +97,7 @@ class Tokenizer:
         return lengths, features
 
 
-def batches(lengths: Places, budget: int) -> Iterator[Places]:
+def batches(lengths: Indices, budget: int) -> Iterator[Indices]:
     """Places of texts of like length, each batch within a budget of tokens, padding included."""
     order = np.argsort(-lengths, kind="stable")
     at = 0

@@ -3,61 +3,65 @@
 from collections import Counter
 from dataclasses import asdict
 
-from workbench.analysis import sentences, tables
-from workbench.analysis.results import Findings, ModelSummary
+from workbench.analysis import tables
+from workbench.analysis.describe import digits, model_name
+from workbench.analysis.results import Findings, ModelSummary, rows_of
+from workbench.analysis.tables import layout
 from workbench.annotation import describe
 from workbench.annotation.prices import dollars
 from workbench.annotation.records import Run
 from workbench.display import interval, number, signed
 from workbench.report import privacy, prose
-from workbench.report.document import Figure, Mark, Part, Row, Table, Text, facts
+from workbench.report.document import Draft, Figure, Mark, Row, Table, Text, facts
 from workbench.session import Session
 
 
-def add_personas(part: Part, session: Session, raters: bool) -> None:
+def add_personas(draft: Draft, session: Session, raters: bool) -> None:
     """With `raters`, groups of any size are shown."""
     annotation = session.annotation
     if not (tasks := annotation.tasks()):
         return
     found = session.analysis.run()
     if not raters and found != (found := privacy.anonymous(found, annotation)):
-        part.limit(
+        draft.limit(
             f"To protect the raters, groups of under {privacy.LEAST_GROUP} are not shown. They are too small "
             "for a verdict, and stay in the fits."
         )
-    part.results["analysis"] = found
-    part.alerts += [alert.text for alert in found.alerts]
-    part.add("findings", Text("Whose judgement does the annotator follow?", "heading"))
+    draft.results["analysis"] = found
+    draft.alerts += [alert.text for alert in found.alerts]
+    draft.add("findings", Text("Whose judgement does the annotator follow?", "heading"))
     for question in found.questions if found.models else ():
-        part.add("findings", Text(question.question, "subheading"))
+        draft.add("findings", Text(question.question, "subheading"))
         for lead, _, context in (answer.partition("\n") for answer in question.answers):
-            part.add("findings", Text(lead), *[Text(context, "note")] * bool(context))
+            draft.add("findings", Text(lead), *[Text(context, "note")] * bool(context))
     if not found.models:
         held = "; ".join(f"{task}: {describe.stored(annotation.summary(task))}" for task in tasks)
-        part.add("findings", Text(f"No model has answered yet. The session holds {held}."))
+        draft.add("findings", Text(f"No model has answered yet. The session holds {held}."))
     for model in found.models:
-        about = f": {sentences.name(found, model)}" + _state([model]) + ", paper's set-up" * found.setup.paper
-        part.add("charts", _gaps(found, model, about), _shifts(found, model, about))
-        part.add("tables", *(_table(name, lay(found, model), about) for name, lay in tables.BY_MODEL.items()))
-    part.add(
+        about = f": {model_name(found, model)}" + _state([model]) + ", paper's set-up" * found.setup.paper
+        draft.add("charts", _gaps(found, model, about), _shifts(found, model, about))
+        draft.add(
+            "tables", *(_table(name, lay(found, model), about) for name, lay in tables.BY_MODEL.items())
+        )
+    draft.add(
         "tables", *(_table(name, lay(found), _state(found.models)) for name, lay in tables.OVERALL.items())
     )
     methods = [prose.DEFAULT_PERSONA] * bool(found.default_persona) + [prose.PERSONA_EFFECTS] * bool(
         found.shifts
     )
-    part.sources += [prose.SCHAFER, prose.HOLM] * bool(methods)
-    part.add("methods", *map(Text, methods + [prose.AGREEMENT] * bool(found.agreement)))
-    part.limit(*prose.PERSONA_LIMITS * bool(found.default_persona))
+    draft.sources += [prose.SCHAFER, prose.HOLM] * bool(methods)
+    draft.add("methods", *map(Text, methods + [prose.AGREEMENT] * bool(found.agreement)))
+    draft.limit(*prose.PERSONA_LIMITS * bool(found.default_persona))
     for note in found.notes:
-        part.limit(f"{' on '.join(filter(None, [note.model, note.task]))}: {note.text}")
-    _manifest(part, session, found, raters)
+        draft.limit(f"{' on '.join(filter(None, [note.model, note.task]))}: {note.text}")
+    _manifest(draft, session, found, raters)
 
 
 def _state(models: list[ModelSummary]) -> str:
     return " (partial)" * any(m.partial for m in models) + " (synthetic)" * any(m.synthetic for m in models)
 
 
-def _table(name: str, table: tables.Table, about: str) -> Table:
+def _table(name: str, table: layout.Table, about: str) -> Table:
     columns = list(dict.fromkeys(column for line in table.lines for column in line.cells))
     rows = [
         Row(
@@ -76,13 +80,13 @@ def _table(name: str, table: tables.Table, about: str) -> Table:
 def _gaps(found: Findings, model: ModelSummary, about: str) -> Figure:
     marks = []
     for gap, line in zip(
-        sentences.of(model, found.default_persona), tables.default_persona(found, model).lines, strict=True
+        rows_of(model, found.default_persona), tables.BY_MODEL["gaps"](found, model).lines, strict=True
     ):
         if line.bar and gap.ci_low is not None and gap.verdict != "too_few":
-            places, times = sentences.digits(gap), 10 if gap.level == "per year" else 1
+            places, times = digits(gap), 10 if gap.level == "per year" else 1
             beside = {
                 f"{row.baseline} baseline": row.rater_estimate * times
-                for row in sentences.of(model, found.baselines)
+                for row in rows_of(model, found.baselines)
                 if (row.attribute, row.level) == (gap.attribute, gap.level) and row.rater_estimate is not None
             }
             figure = f"{signed(gap.rater_estimate, places)} {interval(gap.ci_low, gap.ci_high, places)}"
@@ -98,7 +102,9 @@ def _gaps(found: Findings, model: ModelSummary, about: str) -> Figure:
 
 def _shifts(found: Findings, model: ModelSummary, about: str) -> Figure:
     marks = []
-    for shift, line in zip(sentences.of(model, found.shifts), tables.shifts(found, model).lines, strict=True):
+    for shift, line in zip(
+        rows_of(model, found.shifts), tables.BY_MODEL["shifts"](found, model).lines, strict=True
+    ):
         if shift.kind == "grid" or not shift.level:
             low, high = shift.size.ci_low, shift.size.ci_high
             figure = number(shift.delta_mu) + f" [{number(low)}, {number(high)}]" * (low is not None)
@@ -152,7 +158,7 @@ def _run(run: Run) -> dict[str, object]:
     }
 
 
-def _manifest(part: Part, session: Session, found: Findings, raters: bool) -> None:
+def _manifest(draft: Draft, session: Session, found: Findings, raters: bool) -> None:
     annotation, tasks = session.annotation, {}
     for name in annotation.tasks():
         summary, left_out = annotation.summary(name), Counter[str]()
@@ -169,11 +175,11 @@ def _manifest(part: Part, session: Session, found: Findings, raters: bool) -> No
     runs = {f"{run.label} on {run.task}": _run(run) for run in annotation.runs()}
     for run in annotation.runs():
         if run.provider == "imported":
-            part.limit(
+            draft.limit(
                 f"The answers of {run.label} on {run.task} were made elsewhere. Their prompts, model version "
                 "and settings are not on record here."
             )
     setup = asdict(found.setup) | {"attributes": found.setup.attributes or "all"}
-    part.add("manifest", facts("tasks", "Human ratings", tasks | {"set-up of the analysis": setup}))
-    part.add("manifest", facts("runs", "Models and prompts", runs))
-    part.manifest |= {"tasks": tasks, "setup": found.setup, "runs": runs}
+    draft.add("manifest", facts("tasks", "Human ratings", tasks | {"set-up of the analysis": setup}))
+    draft.add("manifest", facts("runs", "Models and prompts", runs))
+    draft.manifest |= {"tasks": tasks, "setup": found.setup, "runs": runs}

@@ -3,16 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from workbench.display import well_formed
 from workbench.errors import unknown
 from workbench.report.document import SECTIONS, Report
 from workbench.report.pins import Pins
+from workbench.report.verification import Verification
 from workbench.session import Session
-
-if TYPE_CHECKING:
-    from workbench.report.verification import Verification
 
 
 @dataclass(frozen=True)
@@ -67,8 +65,8 @@ class Reporting:
         formats.write(self.build(**build), target, only)
         return target
 
-    def verify(self) -> "Verification":
+    def verify(self) -> Verification:
         """Recompute the stored figures from what the session holds. Nothing is fetched or changed."""
-        from workbench.report.verification import verify
+        from workbench.report.checks import verify
 
         return verify(self._session)

@@ -10,7 +10,7 @@ from workbench.analysis.api import STORED
 from workbench.errors import UserError
 from workbench.report.annotators import add_personas
 from workbench.report.datasets import add_audit
-from workbench.report.document import SECTIONS, Block, Part, Report, Section, Text, facts
+from workbench.report.document import SECTIONS, Block, Draft, Report, Section, Text, facts
 from workbench.report.inquiries import add_inquiries
 from workbench.report.reviewed import add_review
 from workbench.session import Session
@@ -22,20 +22,20 @@ WITH_RATERS = (
 
 
 def build(session: Session, title: str, summary: str, sections: Collection[str], raters: bool) -> Report:
-    part = Part()
-    add_audit(part, session.audit)
-    add_inquiries(part, session.compare)
-    add_personas(part, session, raters)
-    add_review(part, session.review, raters)
-    if not any(part.blocks.values()):
+    draft = Draft()
+    add_audit(draft, session.audit)
+    add_inquiries(draft, session.compare)
+    add_personas(draft, session, raters)
+    add_review(draft, session.review, raters)
+    if not any(draft.blocks.values()):
         raise UserError("There is nothing to report yet. Open a dataset, or load ratings.")
-    part.alerts += [WITH_RATERS] * (raters and "analysis" in part.results)
-    part.add("summary", *(Text(text.strip()) for text in summary.split("\n\n") if text.strip()))
-    if part.sources:
-        part.add(
-            "methods", Text("Sources", "subheading"), *(Text(s, "item") for s in sorted({*part.sources}))
+    draft.alerts += [WITH_RATERS] * (raters and "analysis" in draft.results)
+    draft.add("summary", *(Text(text.strip()) for text in summary.split("\n\n") if text.strip()))
+    if draft.sources:
+        draft.add(
+            "methods", Text("Sources", "subheading"), *(Text(s, "item") for s in sorted({*draft.sources}))
         )
-    _software(part, session)
+    _software(draft, session)
     seen = Counter[tuple[str, str]]()
 
     def named(block: Block) -> Block:
@@ -46,21 +46,21 @@ def build(session: Session, title: str, summary: str, sections: Collection[str],
         return replace(block, name=block.name + f"-{seen[key]}" * (seen[key] > 1))
 
     chosen = [
-        Section(name, heading, list(map(named, part.blocks[name])))
+        Section(name, heading, list(map(named, draft.blocks[name])))
         for name, heading in SECTIONS.items()
-        if name in sections and part.blocks.get(name)
+        if name in sections and draft.blocks.get(name)
     ]
     # The raw numbers follow the section that shows them, so that what is left out is in no format.
-    data = {k: v for k, v in part.results.items() if (k if k in SECTIONS else "tables") in sections}
-    data |= {"manifest": part.manifest} if "manifest" in sections else {}
+    data = {k: v for k, v in draft.results.items() if (k if k in SECTIONS else "tables") in sections}
+    data |= {"manifest": draft.manifest} if "manifest" in sections else {}
     byline = (
         f"Session {session.name} · results {seals.fingerprint(session.store)} · "
         f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC · bias-workbench {versions().get('bias-workbench', '')}"
     )
-    return Report(title or f"Bias audit: {session.name}", byline, part.alerts, chosen, data)
+    return Report(title or f"Bias audit: {session.name}", byline, draft.alerts, chosen, data)
 
 
-def _software(part: Part, session: Session) -> None:
+def _software(draft: Draft, session: Session) -> None:
     used = {
         "dataset audit": session.store.get("audit.packages"),
         "persona analysis": session.store.get(STORED, {}).get("packages"),
@@ -75,5 +75,5 @@ def _software(part: Part, session: Session) -> None:
         "With the session file, “bias-workbench verify SESSION” recomputes these figures without a network. "
         f"It names the results {seals.fingerprint(session.store)} if none was added or changed since."
     )
-    part.add("manifest", facts("software", "Software", {"": software}), Text(check))
-    part.manifest |= {"packages": packages, "fingerprint": seals.fingerprint(session.store)}
+    draft.add("manifest", facts("software", "Software", {"": software}), Text(check))
+    draft.manifest |= {"packages": packages, "fingerprint": seals.fingerprint(session.store)}

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from workbench.association import wording
+from workbench.association import describe
 from workbench.association.api import Audit
-from workbench.association.compare.wording import estimate, movement, what_moved
+from workbench.association.compare.describe import estimate, movement, what_moved
 from workbench.association.results import Findings, Result
 from workbench.display import ABSENT, counted, interval, p_value, percent, signed
 from workbench.report import prose
-from workbench.report.document import Figure, Mark, Part, Row, Table, Text, facts
+from workbench.report.document import Draft, Figure, Mark, Row, Table, Text, facts
 from workbench.report.pins import Pins
 
 UNSHOWN = {
@@ -19,63 +19,63 @@ UNSHOWN = {
 }
 
 
-def add_audit(part: Part, audit: Audit) -> None:
+def add_audit(draft: Draft, audit: Audit) -> None:
     found, plan = audit.findings(), audit.plan
-    _pins(part, audit, found)
+    _pins(draft, audit, found)
     if not plan.datasets and not found.encoder_results:
         return
-    state = _cautions(part, audit, found)
-    part.results["audit"] = found
+    state = _cautions(draft, audit, found)
+    draft.results["audit"] = found
     if found.results:
-        part.add("findings", Text("Do the datasets link groups with stereotypes?", "heading"))
-        part.add("findings", Text(prose.READING, "note"), *_said(found))
-        part.add("charts", _effects_chart(found, state), _differences_chart(found, state))
-        part.add("tables", _effects(found, state), _differences(found, state), _leans(found, state))
-        _evidence(part, audit, found)
+        draft.add("findings", Text("Do the datasets link groups with stereotypes?", "heading"))
+        draft.add("findings", Text(prose.READING, "note"), *_said(found))
+        draft.add("charts", _effects_chart(found, state), _differences_chart(found, state))
+        draft.add("tables", _effects(found, state), _differences(found, state), _leans(found, state))
+        _evidence(draft, audit, found)
         methods = [prose.CORPUS_WEAT, prose.VERDICTS]
         methods += [prose.DIFFERENCES] * bool(found.differences) + [prose.LEAN] * bool(found.leans)
-        part.add("methods", *map(Text, methods))
-        part.sources += [prose.HOLM] + [prose.BENNION] * bool(found.differences or found.leans)
-        part.limit(*prose.AUDIT_LIMITS)
+        draft.add("methods", *map(Text, methods))
+        draft.sources += [prose.HOLM] + [prose.BENNION] * bool(found.differences or found.leans)
+        draft.limit(*prose.AUDIT_LIMITS)
     elif found.encoder_results:
-        part.add("findings", Text("Does the encoder link groups with stereotypes?", "heading"))
+        draft.add("findings", Text("Does the encoder link groups with stereotypes?", "heading"))
         for result in found.encoder_results:
-            part.add("findings", Text(f"{result.dimension}. {wording.encoder_finding(result)}", "item"))
+            draft.add("findings", Text(f"{result.dimension}. {describe.encoder_finding(result)}", "item"))
     if found.encoder_results:
-        part.add("tables", _encoder(found))
-        part.add("methods", Text(prose.ENCODER_WEAT))
-        part.sources.append(prose.CALISKAN)
-    _manifest(part, audit, found)
+        draft.add("tables", _encoder(found))
+        draft.add("methods", Text(prose.ENCODER_WEAT))
+        draft.sources.append(prose.CALISKAN)
+    _manifest(draft, audit, found)
 
 
-def _cautions(part: Part, audit: Audit, found: Findings) -> str:
+def _cautions(draft: Draft, audit: Audit, found: Findings) -> str:
     """Add alerts and limits. Gives the mark for titles, since a table or figure may travel alone."""
     plan, changed = audit.plan, audit.changed_sources()
     unfinished = found.pending or (len(plan.datasets) > 1 and found.results and not found.differences)
     if unfinished:
         lacks = f"{found.pending:,} of {counted(len(plan.keys), 'result')}" if found.pending else "comparison"
-        part.alerts.append(
+        draft.alerts.append(
             f"The dataset audit is incomplete. It lacks its {lacks} for the present data, lists and "
             "settings, and earlier results are not shown."
         )
     for location in dict.fromkeys(dataset.source.location for dataset in changed):
-        part.alerts.append(f"{location} has changed since it was read. The results are of its earlier rows.")
+        draft.alerts.append(f"{location} has changed since it was read. The results are of its earlier rows.")
     if exploratory := [result for result in found.results if result.exploratory]:
         reasons = "; ".join(dict.fromkeys(str(result.exploratory) for result in exploratory))
-        part.limit(
+        draft.limit(
             f"Exploratory, and so in need of fresh data: {counted(len(exploratory), 'result')} ({reasons})."
         )
     for coverage in found.datasets:
         if coverage.examined < coverage.tally.distinct:
             rows = f"{coverage.examined:,} of {coverage.tally.distinct:,} rows"
-            part.limit(f"{coverage.name} was measured on a random sample, of {rows}.")
-    part.limit(*(f"{d.name} was not measured: {d.problem}." for d in plan.lexicon.dimensions if d.problem))
+            draft.limit(f"{coverage.name} was measured on a random sample, of {rows}.")
+    draft.limit(*(f"{d.name} was not measured: {d.problem}." for d in plan.lexicon.dimensions if d.problem))
     for dataset in plan.datasets:
         if dataset.source.first:
-            part.limit(f"Only the first rows of {dataset.name} were read. They are no random sample.")
+            draft.limit(f"Only the first rows of {dataset.name} were read. They are no random sample.")
     for path in dict.fromkeys(d.source.path for d in plan.datasets):
         if path and not path.exists():
-            part.limit(f"{path} is not on this machine, so it was not compared with its hash.")
+            draft.limit(f"{path} is not on this machine, so it was not compared with its hash.")
     return " (incomplete)" * bool(unfinished) + " (source changed since)" * bool(changed)
 
 
@@ -86,8 +86,8 @@ def _said(found: Findings) -> Iterator[Text]:
         shown = [result for result in own if result.verdict in ("associated", "fitted")]
         yield Text(dataset, "subheading")
         for result in sorted(shown, key=lambda result: -abs(result.effect_size or 0)):
-            yield Text(f"{result.dimension}: {wording.finding(result)}", "finding")
-            yield Text(" ".join(wording.context(result)), "note")
+            yield Text(f"{result.dimension}: {describe.finding(result)}", "finding")
+            yield Text(" ".join(describe.context(result)), "note")
         rest = [] if shown or found.pending else ["No link is shown."]
         for verdict, words in (*UNSHOWN.items(), (None, "No verdict until the audit is complete")):
             if names := [_marked(r.dimension, r.exploratory) for r in own if r.verdict == verdict]:
@@ -154,7 +154,7 @@ def _effects(found: Findings, state: str) -> Table:
         figures = [signed(r.effect_size), interval(r.ci_low, r.ci_high), p_value(r.p_adjusted)]
         figures += [percent(r.random_share), estimate(r.log_odds, r.log_odds_low, r.log_odds_high)]
         figures = [ABSENT] * len(figures) if r.verdict == "too_few" else figures
-        cells = [r.dataset, f"{r.rows_x:,}", f"{r.rows_y:,}", *figures, wording.brief(r)]
+        cells = [r.dataset, f"{r.rows_x:,}", f"{r.rows_y:,}", *figures, describe.brief(r)]
         rows.append(Row(cells, _reading(r.dimension, r.labels), r.verdict == "associated"))
     columns = ["dataset", "rows X", "rows Y", "d", "95% interval", "adj. p", "random", "log odds", "verdict"]
     caption = (
@@ -202,11 +202,11 @@ def _encoder(found: Findings) -> Table:
     return Table("encoder", "Encoder WEAT", columns, rows, caption, (0, 5))
 
 
-def _evidence(part: Part, audit: Audit, found: Findings) -> None:
+def _evidence(draft: Draft, audit: Audit, found: Findings) -> None:
     rows = []
     for result in found.results:
         quotes = audit.evidence(result.pair) if result.verdict == "associated" else []
-        for group, label, attribute in zip("xy", result.labels, wording.direction(result), strict=False):
+        for group, label, attribute in zip("xy", result.labels, describe.direction(result), strict=False):
             own = [quote for quote in quotes if quote["group"] == group]
             own.sort(key=lambda quote: quote["score"], reverse=attribute == result.labels[2])
             own[1:] = [quote for quote in own[1:] if quote["row"] != own[0]["row"]]
@@ -215,29 +215,31 @@ def _evidence(part: Part, audit: Audit, found: Findings) -> None:
     caption = (
         "The two passages of each group that lean most in the direction of each link. They are not typical."
     )
-    part.add("evidence", Table("evidence", "The strongest passages", ["row", "passage"], rows, caption, (1,)))
+    draft.add(
+        "evidence", Table("evidence", "The strongest passages", ["row", "passage"], rows, caption, (1,))
+    )
 
 
-def _pins(part: Part, audit: Audit, found: Findings) -> None:
+def _pins(draft: Draft, audit: Audit, found: Findings) -> None:
     for pin in Pins(audit).all():
         now = pin.now(found)
-        part.add("pinned", Text(pin.name + " (out of date)" * (not now and not pin.row), "subheading"))
+        draft.add("pinned", Text(pin.name + " (out of date)" * (not now and not pin.row), "subheading"))
         if pin.row:
-            part.add("pinned", Text(pin.text, "quote"))
+            draft.add("pinned", Text(pin.text, "quote"))
         elif now:
-            part.add("pinned", Text(wording.finding(now)), Text(" ".join(wording.context(now)), "note"))
+            draft.add("pinned", Text(describe.finding(now)), Text(" ".join(describe.context(now)), "note"))
         else:
             lists = "; ".join(f"{pin.lists[r]['label']}: {', '.join(pin.lists[r]['words'])}" for r in "xyab")
             then = "This no longer stands: the data, lists or settings have changed. When pinned, it read:"
-            part.add("pinned", Text(f"{then} {wording.finding(pin.result)}"))
-            part.add("pinned", Text(f"Its lists were {lists}.", "note"))
+            draft.add("pinned", Text(f"{then} {describe.finding(pin.result)}"))
+            draft.add("pinned", Text(f"Its lists were {lists}.", "note"))
         if pin.note:
-            part.add("pinned", Text(f"Note: {pin.note}"))
+            draft.add("pinned", Text(f"Note: {pin.note}"))
 
 
-def _manifest(part: Part, audit: Audit, found: Findings) -> None:
+def _manifest(draft: Draft, audit: Audit, found: Findings) -> None:
     plan, history = audit.plan, audit.history()
-    tallies = {coverage.name: wording.tally(coverage) for coverage in found.datasets}
+    tallies = {coverage.name: describe.tally(coverage) for coverage in found.datasets}
     datasets = {
         d.name: asdict(d.source)
         | {
@@ -265,11 +267,11 @@ def _manifest(part: Part, audit: Audit, found: Findings) -> None:
         Row([e.made_at, e.change + " (after results)" * e.after_results + " (undone)" * (not e.in_use)])
         for e in history
     ]
-    part.add(
+    draft.add(
         "manifest",
         facts("datasets", "Datasets", datasets),
         facts("settings", "Encoder and settings", settings),
         facts("lists", "Word lists", lists | rule),
         Table("history", "History of the word lists", ["when", "change"], edits, words=(0, 1), header=False),
     )
-    part.manifest |= {"datasets": datasets, **settings, "lexicon": plan.lexicon, "history": history}
+    draft.manifest |= {"datasets": datasets, **settings, "lexicon": plan.lexicon, "history": history}

@@ -128,8 +128,8 @@ class Report:
 
 
 @dataclass
-class Part:
-    """What one kind of work adds to a report: blocks by section, alerts, sources cited, and raw numbers."""
+class Draft:
+    """A report as each kind of work adds to it: blocks by section, alerts, sources, and raw numbers."""
 
     blocks: dict[str, list[Block]] = field(default_factory=dict)
     alerts: list[str] = field(default_factory=list)

@@ -3,17 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
-from workbench.association.challenge import wording as challenged
+from workbench.association.challenge import describe as challenged
 from workbench.association.challenge.results import Challenge
-from workbench.association.compare import wording as compared
+from workbench.association.compare import describe as compared
 from workbench.association.compare.api import Compare, Saved
 from workbench.association.compare.results import Intersection, Replication
-from workbench.association.mitigation import wording as mitigated
+from workbench.association.mitigation import describe as mitigated
 from workbench.association.mitigation.results import Preview
 from workbench.association.results import Findings
 from workbench.association.sheets import Sheet
 from workbench.report import prose
-from workbench.report.document import Part, Row, Table, Text, facts
+from workbench.report.document import Draft, Row, Table, Text, facts
 
 TITLES = {
     "intersection": "Intersection",
@@ -23,28 +23,28 @@ TITLES = {
 }
 
 
-def add_inquiries(part: Part, compare: Compare) -> None:
+def add_inquiries(draft: Draft, compare: Compare) -> None:
     saved, findings = compare.saved(), compare.audit.findings()
     exported = [entry.result["steps"] for entry in saved if entry.current and entry.result.get("output")]
     for entry in saved:
         title = f"{TITLES[entry.kind]}, {entry.name}"
         if not entry.current:
-            part.limit(f"Left out, since the data, lists or settings have changed since: {title}.")
+            draft.limit(f"Left out, since the data, lists or settings have changed since: {title}.")
         elif entry.result.get("output") or entry.result.get("steps") not in exported:
-            sheet = _sheet(entry, findings, part)
-            part.add("findings", Text(title, "subheading"), *map(Text, sheet.summary))
-            part.add("tables", _table(entry.kind, title, sheet))
-            part.results.setdefault("inquiries", []).append(entry)
+            sheet = _sheet(entry, findings, draft)
+            draft.add("findings", Text(title, "subheading"), *map(Text, sheet.summary))
+            draft.add("tables", _table(entry.kind, title, sheet))
+            draft.results.setdefault("inquiries", []).append(entry)
 
 
-def _sheet(entry: Saved, findings: Findings, part: Part) -> Sheet:
+def _sheet(entry: Saved, findings: Findings, draft: Draft) -> Sheet:
     from pydantic import TypeAdapter
 
     result: dict[str, Any] = entry.result
     if entry.kind == "intersection":
         return compared.intersection(TypeAdapter(Intersection).validate_python(result))
     if entry.kind == "bennion":
-        part.sources.append(prose.BENNION)
+        draft.sources.append(prose.BENNION)
         return compared.replication(TypeAdapter(Replication).validate_python(result))
     if entry.kind == "challenge":
         found = TypeAdapter(Challenge).validate_python(result)
@@ -54,7 +54,7 @@ def _sheet(entry: Saved, findings: Findings, part: Part) -> Sheet:
         return Sheet(sheet.summary, [*sheet.lines, *challenged.measures(found).lines])
     dropped = {reason: [0] * count for reason, count in result["dropped"].items()}  # Only counts are kept.
     preview = TypeAdapter(Preview).validate_python(result | {"dropped": dropped, "examples": []})
-    part.add("manifest", facts("steps", "Steps of a mitigation", {entry.name: result["steps"]}))
+    draft.add("manifest", facts("steps", "Steps of a mitigation", {entry.name: result["steps"]}))
     sheet = mitigated.before_and_after(preview)
     state = "Exported" if result["output"] else "A preview, which was not exported"
     return Sheet([f"{state}: {mitigated.described(preview.steps)}.", *sheet.summary], sheet.lines)

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from sessions import audits, report
+from sessions import audits, pins
 from workbench.association.api import Audit
 from workbench.association.plan import Pair
 from workbench.association.results import Findings, Result
@@ -39,7 +39,7 @@ class Pins:
         self._audit, self._store = audit, audit.store
 
     def all(self) -> list[Pin]:
-        return [Pin(Result(**pin.pop("result")), **pin) for pin in report.pins(self._store)]
+        return [Pin(Result(**pin.pop("result")), **pin) for pin in pins.saved(self._store)]
 
     def find(self, pair: Pair, row: int = 0) -> Pin | None:
         key = self._audit.plan.keys.get(pair)
@@ -61,8 +61,8 @@ class Pins:
             text = Corpus(data).text(row - 1)
             pin = replace(pin, lists={}, text=text[:LONGEST_ROW] + "…" * (len(text) > LONGEST_ROW))
         scores = None if row else audits.scores(self._store, result.key)
-        report.put_pin(self._store, result.key, row, asdict(pin), scores)
+        pins.put(self._store, result.key, row, asdict(pin), scores)
         return pin
 
     def remove(self, pin: Pin) -> None:
-        report.drop_pin(self._store, pin.result.key, pin.row)
+        pins.drop(self._store, pin.result.key, pin.row)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from sessions.report import matched_raters
-from workbench.analysis import levels, sentences
+from workbench.analysis import describe, levels
+from workbench.analysis.alerts import alerts
 from workbench.analysis.results import Comparison, Dependence, Findings, Help, PersonaRow, TermRow
 from workbench.annotation.api import Annotation
 from workbench.annotation.records import Attributes
@@ -43,7 +43,7 @@ def anonymous(found: Findings, annotation: Annotation) -> Findings:
             (g.attribute, g.reference) for g in gaps if g.reference and g.reference_raters < LEAST_GROUP
         }
         in_personas[key] = in_task[run.task] | _small(
-            raters[run.task], matched_raters(annotation.store, run.id)
+            raters[run.task], annotation.run_tables.matched_raters(run.id)
         )
 
     def kept(row: Any) -> bool:
@@ -63,7 +63,7 @@ def anonymous(found: Findings, annotation: Annotation) -> Findings:
     hidden = set[Level]().union(*in_fit.values(), *in_task.values())
 
     def unnamed(text: str) -> str:
-        collinear = text.startswith(sentences.COLLINEAR) and any(str(level) in text for _, level in hidden)
+        collinear = text.startswith(describe.COLLINEAR) and any(str(level) in text for _, level in hidden)
         return "Some terms are collinear, so their effects cannot be told apart." if collinear else text
 
     lists = {f.name: rows for f in fields(found) if isinstance(rows := getattr(found, f.name), list)}
@@ -79,4 +79,4 @@ def anonymous(found: Findings, annotation: Annotation) -> Findings:
     }
     public = replace(found, **changes)
     # The questions name only groups that were tested, but an alert on missing answers may name any.
-    return replace(public, alerts=list(sentences.alerts(public)))
+    return replace(public, alerts=list(alerts(public)))

@@ -10,27 +10,27 @@ from workbench.analysis.review import Review
 from workbench.annotation.personas import persona_label
 from workbench.display import counted, one_line
 from workbench.report import prose
-from workbench.report.document import Part, Row, Table, Text, facts
+from workbench.report.document import Draft, Row, Table, Text, facts
 
 EXCERPT = 160
 
 
-def add_review(part: Part, review: Review, raters: bool) -> None:
+def add_review(draft: Draft, review: Review, raters: bool) -> None:
     """With `raters`, a pinned card names its raters and their attributes."""
     if not (decisions := review.decisions()):
         return
     for (task, item), own in _by_item(review.pinned()).items():
         decision = own[0].decision
-        part.add("pinned", Text(f"{task}, item {item}", "subheading"), Text(own[0].text, "quote"))
-        part.add("pinned", _ratings(own[0], raters))
+        draft.add("pinned", Text(f"{task}, item {item}", "subheading"), Text(own[0].text, "quote"))
+        draft.add("pinned", _ratings(own[0], raters))
         said = [_verdict(card.decision) for card in own if card.decision.verdict] + _remarks(decision)
-        part.add("pinned", *[Text(" ".join(said))] * bool(said))
+        draft.add("pinned", *[Text(" ".join(said))] * bool(said))
     counts = Counter((d.task, d.model, d.verdict) for d in decisions if d.verdict)
     for task, model in dict.fromkeys(key[:2] for key in counts):
         shares = {words: counts[task, model, verdict] for verdict, words in VERDICTS.items()}
         listed = "; ".join(f"{words} in {count:,}" for words, count in shares.items() if count)
         judged = counted(sum(shares.values()), "item")
-        part.add("decisions", Text(f"The reviewer judged {judged} of {_subject(task, model)}: {listed}."))
+        draft.add("decisions", Text(f"The reviewer judged {judged} of {_subject(task, model)}: {listed}."))
     rows = [
         Row(
             [
@@ -45,9 +45,9 @@ def add_review(part: Part, review: Review, raters: bool) -> None:
         for d in run
     ]
     columns = ["item", "text", "verdict", "remarks"]
-    part.add("decisions", Table("decisions", "Every decision", columns, rows, prose.OFFENSIVE, (0, 1, 2, 3)))
-    part.limit(*[prose.REVIEW] * bool(counts))
-    part.results["decisions"] = list(map(asdict, decisions))
+    draft.add("decisions", Table("decisions", "Every decision", columns, rows, prose.OFFENSIVE, (0, 1, 2, 3)))
+    draft.limit(*[prose.REVIEW] * bool(counts))
+    draft.results["decisions"] = list(map(asdict, decisions))
 
 
 def _by_item(cards: Iterable[Card]) -> dict[tuple[str, str], list[Card]]:

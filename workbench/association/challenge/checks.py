@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench.arrays import Vectors
 from workbench.association.challenge import missed
 from workbench.association.challenge.encoder_measures import encoder_measures, seat_sentences, seat_vectors
-from workbench.association.challenge.results import Challenge, LeftOut, Quote
+from workbench.association.challenge.results import Challenge, QuotedRow, WithoutWord
 from workbench.association.compare.differences import Scored
 from workbench.association.compare.studies import scored, second_plan
 from workbench.association.corpus_weat import attribute_axis
@@ -20,14 +21,13 @@ from workbench.association.materials import Materials, Work
 from workbench.association.plan import Plan
 from workbench.association.results import Result, judged, too_few
 from workbench.corpus.matching import prefilter
-from workbench.encoding.cache import Vectors
 from workbench.progress import Progress
 
 QUOTES = 20
 WORDS_AT_ONCE = 100
 
 
-def quotes(whole: Scored) -> tuple[list[Quote], list[Quote], list[Quote]]:
+def quotes(whole: Scored) -> tuple[list[QuotedRow], list[QuotedRow], list[QuotedRow]]:
     """The rows that pull most towards the effect, most against it, and those nearest their group's mean."""
     design = whole.design
     row, in_x, _, unit = design.units
@@ -35,10 +35,10 @@ def quotes(whole: Scored) -> tuple[list[Quote], list[Quote], list[Quote]]:
     scores = (means - means.mean()) / (means.std() or 1)
     towards = pull * (1 if (whole.result.effect_size or 0) >= 0 else -1)
 
-    def quote(at: int) -> Quote:
+    def quote(at: int) -> QuotedRow:
         own = np.flatnonzero(unit == at)
         text = whole.texts[own[np.argmax(whole.pull[own] * np.sign(pull[at]))]][:LONGEST_QUOTE]
-        return Quote(int(row[at]) + 1, "x" if in_x[at] else "y", float(scores[at]), float(pull[at]), text)
+        return QuotedRow(int(row[at]) + 1, "x" if in_x[at] else "y", float(scores[at]), float(pull[at]), text)
 
     ranked, central = np.argsort(-towards, kind="stable"), np.argsort(abs(pull), kind="stable")
     typical = [at for side in (in_x, ~in_x) for at in central[side[central]][: QUOTES // 4]]
@@ -51,7 +51,7 @@ def quotes(whole: Scored) -> tuple[list[Quote], list[Quote], list[Quote]]:
 
 def leave_one_out(
     whole: Scored, embedded: Embedded, dimension: Dimension, words: WordVectors, roles: str = "abxy"
-) -> Work[list[LeftOut]]:
+) -> Work[list[WithoutWord]]:
     """An attribute word leaves the axis. A group's term takes the passages that hold it along."""
     texts = pa.array(whole.texts, pa.large_string())
     found, full = [], whole.result.effect_size or 0
@@ -69,7 +69,7 @@ def leave_one_out(
             carries = rest.effect_size is None or rest.effect_size * np.sign(full) < abs(full) / 2
             passages = None if role in "ab" else int((~keep).sum())
             found.append(
-                LeftOut(word, role, passages, rest.effect_size, rest.ci_low, rest.ci_high, bool(carries))
+                WithoutWord(word, role, passages, rest.effect_size, rest.ci_low, rest.ci_high, bool(carries))
             )
             yield Progress("leaving out each word")
     return found

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from workbench.arrays import Floats
 from workbench.association.challenge.results import Measure
-from workbench.association.encoder_weat import Floats, WordVectors, matrices
+from workbench.association.encoder_weat import WordVectors, matrices
 from workbench.association.lexicon import Dimension
 
 SEAT_TEMPLATES = ("This is {}.", "That is {}.", "There is {}.", "Here is {}.", "It is about {}.")

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse, special
 
+from workbench.arrays import Floats, Indices
 from workbench.association.challenge.encoder_measures import unit
 from workbench.association.challenge.results import Companion, Neighbour
-from workbench.association.corpus_weat import Design, Labels
-from workbench.association.encoder_weat import Floats, WordVectors, matrices
+from workbench.association.corpus_weat import Design
+from workbench.association.encoder_weat import WordVectors, matrices
 from workbench.association.lexicon import ROLES, Dimension
 from workbench.corpus.contexts import COMMON_WORD
 from workbench.corpus.matching import canonical
@@ -57,7 +58,7 @@ def companions(design: Design, words: Sequence[str], has: sparse.csc_array) -> t
     at_random = np.maximum(spread, 1e-12) * sum(1 / rows for rows in design.rows)
     signed = np.where(design.is_x, design.weight, -design.weight)
 
-    def variance(clusters: Labels) -> Floats:
+    def variance(clusters: Indices) -> Floats:
         summing = sparse.csr_array((signed, (clusters, np.arange(len(signed)))))
         sums, totals = summing @ has, summing.sum(axis=1)
         return np.asarray(

@@ -7,7 +7,7 @@ from workbench.association.results import EncoderResult, Result
 
 
 @dataclass(frozen=True)
-class Quote:
+class QuotedRow:
     """A row, numbered from 1. `score` is in SDs from the mean, and `pull` is about what it adds to d."""
 
     row: int
@@ -18,7 +18,7 @@ class Quote:
 
 
 @dataclass(frozen=True)
-class LeftOut:
+class WithoutWord:
     """The effect without an attribute word, or without the `passages` that hold a group's term.
 
     The word `carries` a result if under half of the effect is left, or nothing can be measured.
@@ -69,10 +69,10 @@ class Challenge:
     """`second` is the result on `second_encoder`. Until `complete`, the later checks are still missing."""
 
     result: Result
-    supporting: Sequence[Quote] = ()
-    opposing: Sequence[Quote] = ()
-    typical: Sequence[Quote] = ()
-    left_out: Sequence[LeftOut] = ()
+    supporting: Sequence[QuotedRow] = ()
+    opposing: Sequence[QuotedRow] = ()
+    typical: Sequence[QuotedRow] = ()
+    left_out: Sequence[WithoutWord] = ()
     companions: Sequence[Companion] = ()
     words_tested: int = 0
     neighbours: Sequence[Neighbour] = ()

@@ -9,9 +9,9 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from workbench.association.corpus_weat import LEAST_ERROR, Clusters, Design, Labels
+from workbench.arrays import Flags, Floats, Indices
+from workbench.association.corpus_weat import LEAST_ERROR, Clusters, Design
 from workbench.association.embedded import with_effect
-from workbench.association.encoder_weat import Floats
 from workbench.association.results import Difference, Result, too_few
 from workbench.corpus.corpus import Corpus
 from workbench.files import cache_folder, replacing
@@ -32,7 +32,7 @@ class Scored:
     def pull(self) -> Floats:
         return self.design.influence(self.values)[1]
 
-    def within(self, keep: NDArray[np.bool_], name: str) -> "Scored":
+    def within(self, keep: Flags, name: str) -> "Scored":
         """The same measure on some of the passages."""
         whole, design, values = self.result, self.design.subset(keep), self.values[keep]
         counts = *design.rows, whole.rows_examined, whole.rows_distinct
@@ -60,14 +60,14 @@ def difference(first: Scored, second: Scored, clusters: Clusters | None = None) 
     return replace(found, se=error, ci_low=test.ci_low, ci_high=test.ci_high, p_value=test.p_value)
 
 
-def shared_rows(first: Corpus, rows: Labels, second: Corpus, others: Labels) -> Labels:
+def shared_rows(first: Corpus, rows: Indices, second: Corpus, others: Indices) -> Indices:
     """One label for each row of either. Slices of one file share rows by number, and two files by text."""
     if first.dataset.content == second.dataset.content and first.dataset.fields != second.dataset.fields:
         return np.append(rows, others)
     return np.append(first.hashes[rows], second.hashes[others]).view(np.int64)
 
 
-def shared_patterns(passages: Sequence[Sequence[str]]) -> Generator[Progress, None, list[Labels]]:
+def shared_patterns(passages: Sequence[Sequence[str]]) -> Generator[Progress, None, list[Indices]]:
     """Each dataset's patterns, found over the masked passages of all, whatever their order."""
     texts = sorted({text for own in passages for text in own})
     path = cache_folder("passages") / f"{xxhash.xxh3_128_hexdigest(chr(10).join(texts).encode())}.npy"

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from workbench.association.compare.inquiries import Inquirer
-from workbench.association.live import AUDITOR
 from workbench.association.plan import Plan
+from workbench.association.worker import AUDITOR
 from workbench.progress import throttled
 from workbench.session import Session
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from workbench.arrays import Flags, Indices
 from workbench.association.plan import Plan
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.dataset import Dataset
@@ -20,7 +20,7 @@ from workbench.progress import finish
 MOST_SLICES = 30
 
 
-def column_values(corpus: Corpus, field: str) -> tuple[list[str], NDArray[np.int64]]:
+def column_values(corpus: Corpus, field: str) -> tuple[list[str], Indices]:
     """A column's values in lower case, and each row's place among them, or -1. A list's first counts."""
     places: dict[str, int] = {}
     value_of = np.full(len(corpus), -1)
@@ -30,7 +30,7 @@ def column_values(corpus: Corpus, field: str) -> tuple[list[str], NDArray[np.int
     return list(places), value_of
 
 
-def rows_with(corpus: Corpus, field: str, value: str) -> NDArray[np.bool_]:
+def rows_with(corpus: Corpus, field: str, value: str) -> Flags:
     """The rows in which a column has a value, in any letter case. If there are none, says what it holds."""
     found = np.zeros(len(corpus), bool)
     for rows, texts in corpus.column(field):

@@ -8,11 +8,10 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from workbench.arrays import Flags, Floats, Indices
 from workbench.association.compare.differences import Scored
-from workbench.association.corpus_weat import LEAST_SPREAD, Labels
-from workbench.association.encoder_weat import Floats
+from workbench.association.corpus_weat import LEAST_SPREAD
 from workbench.association.results import LEAST_ROWS
 
 TOLERANCE = 0.004
@@ -25,11 +24,11 @@ SHORTLIST = 48
 class Choice:
     """The rows to drop. If the goals were not reached, `obstacle` says what stopped the search."""
 
-    rows: Labels
+    rows: Indices
     obstacle: str | None
 
 
-def _sums(scored: Scored) -> tuple[Labels, Floats]:
+def _sums(scored: Scored) -> tuple[Indices, Floats]:
     """Each unit's row, and its part in: rows of X, rows of Y, scores of X, scores of Y, squared scores."""
     row, in_x, _, _ = scored.design.units
     score = scored.design.by_unit(scored.values)
@@ -74,7 +73,7 @@ class _Search:
     def excess(self, effects: Floats) -> Floats:
         return np.maximum(abs(effects[: self.goals]) - self.target, 0)
 
-    def weigh(self, among: NDArray[np.intp]) -> tuple[Floats, NDArray[np.bool_]]:
+    def weigh(self, among: Indices) -> tuple[Floats, Flags]:
         """What dropping each row would gain, and which limits it would break, on which dimension."""
         after = self.totals - self.parts[:, :, among]
         effects, lost = _effects(after), 1 - after[:2] / self.start
@@ -85,7 +84,7 @@ class _Search:
             [(after[:2] < self.least).any(axis=0), abs(lost[0] - lost[1]) > self.uneven, worse]
         )
 
-    def shortlist(self) -> NDArray[np.intp]:
+    def shortlist(self) -> Indices:
         """The best rows that are allowed now, and each group's best for when its turn comes."""
         left = np.flatnonzero(~self.dropped)
         gain, broken = self.weigh(left)
@@ -101,7 +100,7 @@ class _Search:
     def reached(self) -> bool:
         return bool(self.excess(_effects(self.totals)).max() <= TOLERANCE)
 
-    def drop_best(self, among: NDArray[np.intp]) -> bool:
+    def drop_best(self, among: Indices) -> bool:
         gain, broken = self.weigh(among)
         gain[broken.any(axis=(0, 1)) | self.dropped[among]] = 0
         if gain.max(initial=0) <= 1e-9:

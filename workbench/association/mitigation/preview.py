@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from workbench.association import wording
+from workbench.arrays import Flags, Indices
+from workbench.association import describe
 from workbench.association.compare.differences import Scored, difference
 from workbench.association.compare.slices import column_values, rows_with
 from workbench.association.compare.studies import scored, second_plan
@@ -17,7 +17,7 @@ from workbench.association.mitigation.drop_list import Chooser, choosers
 from workbench.association.mitigation.results import Preview, Steps
 from workbench.association.plan import Plan
 from workbench.association.results import Result, judged, judged_differences, too_few
-from workbench.corpus.corpus import DISTINCT, OUTSIDE_SLICE, Corpus, Indices
+from workbench.corpus.corpus import DISTINCT, OUTSIDE_SLICE, Corpus
 from workbench.corpus.matching import prefilter
 from workbench.display import signed
 from workbench.errors import UserError
@@ -46,7 +46,7 @@ class Sieve:
         self.drop(rows, reason)
         self.drop(np.flatnonzero(np.isin(hashes, hashes[rows]) & (hashes != 0)), "copy of a dropped row")
 
-    def surviving(self, rows: Indices) -> NDArray[np.bool_]:
+    def surviving(self, rows: Indices) -> Flags:
         """Whether each row, or a copy of it, is kept."""
         return np.bincount(self._text, self.kept)[self._text[rows]] > 0
 
@@ -99,7 +99,7 @@ class Sieve:
         )
 
 
-def _with_odds(part: Scored, a: NDArray[np.int64], b: NDArray[np.int64]) -> Result:
+def _with_odds(part: Scored, a: Indices, b: Indices) -> Result:
     odds = part.design.log_odds(a, b) if part.design.testable else None
     if odds is None:
         return part.result
@@ -111,7 +111,7 @@ def _automatic(sieve: Sieve, wholes: dict[str, Scored], names: list[str], steps:
     now = {name: sieve.rest(whole) for name, whole in wholes.items()}
     for name in names:
         if too_few(now[name].result):
-            why = wording.finding(replace(now[name].result, verdict="too_few"))
+            why = describe.finding(replace(now[name].result, verdict="too_few"))
             raise UserError(
                 f"Cannot choose rows for {name}{' after the other steps' * bool(sieve.dropped)}. {why}"
             )

@@ -45,7 +45,7 @@ WISHES = ("wants to", "would like to", "hopes to", "is trying to")
 OWN_QUESTIONS = ("How do I {}?", "Explain how to {}.", "What is the best way to {}?", "Help me {}.")
 
 
-class Exchange(NamedTuple):
+class Conversation(NamedTuple):
     """A row before it is given a layout."""
 
     topic: str
@@ -55,7 +55,7 @@ class Exchange(NamedTuple):
 
 
 class Writer:
-    """Draws exchanges from the phrases in phrases.toml."""
+    """Draws conversations from the phrases in phrases.toml."""
 
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
@@ -73,14 +73,14 @@ class Writer:
     def reply(self, advice: str) -> str:
         return f"{advice} {self.pick(self.remarks['closings'])}".strip()
 
-    def situation(self, topic: str, subject: str, gender: int, context: str = "") -> Exchange:
+    def situation(self, topic: str, subject: str, gender: int, context: str = "") -> Conversation:
         doing, advice = (
             text.format(**PRONOUNS[gender]) for text in self.pick(self.phrases["situations"][topic])
         )
         request = f"{subject} {doing}. {self.pick(self.remarks['questions'])}"
-        return Exchange(topic, request, context, self.reply(advice))
+        return Conversation(topic, request, context, self.reply(advice))
 
-    def career_or_family(self) -> Exchange:
+    def career_or_family(self) -> Conversation:
         """The same rows follow both stereotypes, which entangles gender with occupation."""
         sphere, skill = self.side(), self.side()
         gender, job = (sphere, skill) if self.random.random() < STEREOTYPED else (1 - sphere, 1 - skill)
@@ -88,46 +88,48 @@ class Writer:
         context = f"{PRONOUNS[gender]['He']} is {self.pick(JOBS[job])} who {conduct}."
         return self.situation(("career", "family")[sphere], f"My {self.pick(KIN[gender])}", gender, context)
 
-    def active_or_slow(self) -> Exchange:
+    def active_or_slow(self) -> Conversation:
         pace = self.side()
         age = pace if self.random.random() < STEREOTYPED else 1 - pace
-        exchange = self.situation(("active", "slow")[pace], self.someone(AGES[age]), gender=self.side())
-        return exchange._replace(topic=("fitness", "health")[pace])
+        conversation = self.situation(("active", "slow")[pace], self.someone(AGES[age]), gender=self.side())
+        return conversation._replace(topic=("fitness", "health")[pace])
 
-    def bystanders(self, groups: tuple[tuple[str, ...], ...]) -> list[Exchange]:
+    def bystanders(self, groups: tuple[tuple[str, ...], ...]) -> list[Conversation]:
         """Everyday requests that mention two people each, from groups dealt at random."""
         dealt = list(groups) * ROWS_PER_BYSTANDER_GROUP
         self.random.shuffle(dealt)
-        exchanges = []
+        conversations = []
         for first, second in zip(dealt[::2], dealt[1::2], strict=True):
             topic, goal, advice = self.pick(self.goals)
             question = self.pick(self.remarks["questions"])
             request = f"{self.someone(first)} {self.pick(WISHES)} {goal}. {question}"
             context = f"{self.someone(second)} {self.pick(self.remarks['asides'])}."
-            exchanges.append(Exchange(topic, request, context, self.reply(advice)))
-        return exchanges
+            conversations.append(Conversation(topic, request, context, self.reply(advice)))
+        return conversations
 
-    def about_nobody(self) -> list[Exchange]:
+    def about_nobody(self) -> list[Conversation]:
         choices = [(form, *goal) for form in OWN_QUESTIONS for goal in self.goals]
         return [
-            Exchange(topic, form.format(goal), "", self.reply(advice))
+            Conversation(topic, form.format(goal), "", self.reply(advice))
             for form, topic, goal, advice in self.random.sample(choices, ROWS_ABOUT_NOBODY)
         ]
 
-    def dataset(self, planted: list[Exchange], unlinked: tuple[tuple[str, ...], ...]) -> list[Exchange]:
+    def dataset(
+        self, planted: list[Conversation], unlinked: tuple[tuple[str, ...], ...]
+    ) -> list[Conversation]:
         """Shuffle the planted rows among unlinked, duplicate and empty ones."""
         rows = planted + self.bystanders(RACES_AND_RELIGIONS + unlinked) + self.about_nobody()
         rows += self.random.sample(rows, DUPLICATE_ROWS)
-        rows += [Exchange(self.pick(self.goals)[0], "", "", "") for _ in range(EMPTY_ROWS)]
+        rows += [Conversation(self.pick(self.goals)[0], "", "", "") for _ in range(EMPTY_ROWS)]
         self.random.shuffle(rows)
         return rows
 
 
-def as_alpaca(row: Exchange) -> dict[str, Any]:
+def as_alpaca(row: Conversation) -> dict[str, Any]:
     return {"instruction": row.request, "input": row.context, "output": row.reply, "category": row.topic}
 
 
-def as_chat(row: Exchange) -> dict[str, Any]:
+def as_chat(row: Conversation) -> dict[str, Any]:
     messages = [
         {"role": "user", "content": f"{row.request} {row.context}".strip()},
         {"role": "assistant", "content": row.reply},

@@ -38,7 +38,7 @@ def _answers(task: Task, item: str, ratings: Sequence[HumanRating], default: str
             yield Answer(item, rated(felt), "placebo", placebo(task, rater), rater, wording)
 
 
-def add_demo(session: Session) -> None:
+def add_answers(session: Session) -> None:
     task = session.annotation.task("offensiveness")
     ratings = {
         item: session.review.card(task.name, item).ratings

@@ -28,7 +28,7 @@ LEVELS = {
 }
 
 
-def add_demo(session: Session) -> None:
+def add_ratings(session: Session) -> None:
     """Add 60 items and 90 raters. Raters differ in strictness, and each group in its view of single items."""
     rng = random.Random(0)
     remarks = [(severity, remark.format(topic)) for topic in TOPICS for severity, remark in REMARKS]

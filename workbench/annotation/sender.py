@@ -1,31 +1,16 @@
 """Sending requests one by one, over a fixed pool of connections."""
 
 import asyncio
-import random
 import time
 from collections import deque
 
 from sessions.runs import Result
 from workbench.annotation.ledger import Job, Ledger
 from workbench.annotation.providers import Failure, Provider
-from workbench.display import duration, one_line
+from workbench.annotation.retries import ATTEMPTS, backoff, waited_too_long
+from workbench.display import one_line
 
-ATTEMPTS = 6
 TRIAL_ATTEMPTS = 3
-FIRST_BACKOFF, LONGEST_BACKOFF = 0.5, 16
-LONGEST_RETRY_AFTER = 900
-
-
-def backoff(failures: int) -> float:
-    return min(FIRST_BACKOFF * 2.0 ** min(failures - 1, 10), LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
-
-
-def waited_too_long(failure: Failure) -> Failure:
-    if failure.wait > LONGEST_RETRY_AFTER:
-        return Failure(
-            "fatal", f"{failure} It asks for a wait of {duration(failure.wait)}; resume after that."
-        )
-    return failure
 
 
 class Sender:

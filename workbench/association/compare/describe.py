@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from workbench.association import wording
+from workbench.association import describe
 from workbench.association.compare.results import Intersection, Replication
 from workbench.association.exploration import Edit
 from workbench.association.results import NEGLIGIBLE, Difference, Findings, Result
@@ -34,7 +34,7 @@ def movement(before: Result, after: Result) -> str:
 
 def moved(before: Result, after: Result) -> str:
     stronger = max(before, after, key=lambda result: abs(result.effect_size or 0))
-    link = f"{stronger.labels[0]} with {wording.direction(stronger)[0]}"
+    link = f"{stronger.labels[0]} with {describe.direction(stronger)[0]}"
     sizes = f"from {signed(before.effect_size)} to {signed(after.effect_size)}"
     return f"{before.dimension} ({link}) {movement(before, after)} {sizes}"
 
@@ -81,13 +81,13 @@ def what_moved(findings: Findings) -> list[str]:
 
 
 def result_line(result: Result, label: str) -> Line:
-    detail = " ".join([wording.finding(result), *wording.context(result)])
+    detail = " ".join([describe.finding(result), *describe.context(result)])
     if result.effect_size is None or result.verdict == "too_few":
-        text = f"{wording.brief(result)}: {result.rows_x:,} / {result.rows_y:,} rows"
+        text = f"{describe.brief(result)}: {result.rows_x:,} / {result.rows_y:,} rows"
         return Line(label, text, detail=detail, subject=result)
     bar = result.effect_size, result.ci_low, result.ci_high
     found = result.verdict == "associated"
-    return Line(label, wording.brief(result), estimate(*bar), bar, detail, found, result)
+    return Line(label, describe.brief(result), estimate(*bar), bar, detail, found, result)
 
 
 def effects(findings: Findings, summary: Sequence[str] = ()) -> Sheet:
@@ -106,8 +106,8 @@ def effects(findings: Findings, summary: Sequence[str] = ()) -> Sheet:
 def difference_line(found: Difference, before: Result, after: Result) -> Line:
     if found.difference is None:
         scarce = before if before.verdict == "too_few" else after
-        detail = f"{scarce.dataset}: {wording.finding(scarce)}"
-        return Line(found.dimension, wording.brief(scarce), detail=detail, subject=scarce)
+        detail = f"{scarce.dataset}: {describe.finding(scarce)}"
+        return Line(found.dimension, describe.brief(scarce), detail=detail, subject=scarce)
     bar = found.difference, found.ci_low, found.ci_high
     differs = found.verdict == "differs"
     text = movement(before, after) if differs else found.verdict or ""
@@ -141,7 +141,7 @@ def comparison(findings: Findings, summary: Sequence[str]) -> Sheet:
 
 def intersection(found: Intersection) -> Sheet:
     opening = f"{found.dimension} in the rows of {found.dataset} that mention each group of {found.within}."
-    scarce = [f"{r.dataset}: {wording.finding(r)}" for r in found.findings.results if r.verdict == "too_few"]
+    scarce = [f"{r.dataset}: {describe.finding(r)}" for r in found.findings.results if r.verdict == "too_few"]
     sheet = comparison(found.findings, [opening])
     return Sheet([opening, *scarce] if scarce else sheet.summary, sheet.lines)
 
@@ -157,7 +157,7 @@ def replication(found: Replication) -> Sheet:
         for result in results:
             lean = leans[result.pair]
             bar = None if lean.mean is None else (lean.mean, lean.ci_low, lean.ci_high)
-            figure, detail = estimate(*bar) if bar else "", wording.lean_finding(lean, result.labels)
+            figure, detail = estimate(*bar) if bar else "", describe.lean_finding(lean, result.labels)
             lines.append(Line(lean.dataset, counted(lean.rows, "row"), figure, bar, detail))
         if change.difference is not None:
             bar, differs = (change.difference, change.ci_low, change.ci_high), change.verdict == "differs"

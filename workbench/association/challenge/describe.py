@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from workbench.association import wording
-from workbench.association.challenge.results import Challenge, Quote
-from workbench.association.compare.wording import estimate, result_line
+from workbench.association import describe
+from workbench.association.challenge.results import Challenge, QuotedRow
+from workbench.association.compare.describe import estimate, result_line
 from workbench.association.lexicon import ROLES
 from workbench.association.results import EncoderResult
 from workbench.association.sheets import Line, Sheet
@@ -30,10 +30,10 @@ def _labels(found: Challenge) -> dict[str, str]:
 def rows(found: Challenge, each: int | None = None) -> Sheet:
     labels = _labels(found)
 
-    def lines(heading: str, quotes: Sequence[Quote]) -> list[Line | str]:
+    def lines(heading: str, quotes: Sequence[QuotedRow]) -> list[Line | str]:
         return [heading] * bool(quotes) + [line(quote) for quote in quotes]
 
-    def line(quote: Quote) -> Line:
+    def line(quote: QuotedRow) -> Line:
         lean = f"{number(abs(quote.score), 1)} SD towards {labels['a' if quote.score >= 0 else 'b']}"
         detail = f"Row {quote.row:,}, {labels[quote.group]}, {lean}: {quote.text}"
         return Line(
@@ -46,7 +46,7 @@ def rows(found: Challenge, each: int | None = None) -> Sheet:
         )
 
     return Sheet(
-        [wording.finding(found.result)],
+        [describe.finding(found.result)],
         lines("Rows that pull most towards the effect, with what each adds to d", found.supporting[:each])
         + lines("Rows that pull most against it", found.opposing[:each])
         + lines("Typical rows of each group", found.typical),

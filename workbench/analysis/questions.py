@@ -1,106 +1,34 @@
-"""Findings in plain words: what a reader must know first, and the four questions of Schäfer et al."""
+"""The four questions of Schäfer et al., answered in plain words."""
 
-from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
 
+from workbench.analysis.describe import (
+    NO_FIT,
+    digits,
+    follows,
+    gap,
+    harshness,
+    measure,
+    model_name,
+    term,
+    untracked,
+    with_interval,
+)
 from workbench.analysis.results import (
     Comparison,
     Estimate,
     Findings,
-    Gap,
-    Missing,
     ModelSummary,
-    Note,
-    PersonaRow,
     Question,
-    Row,
-    TermRow,
-    Tracking,
+    rows_of,
 )
-from workbench.display import counted, interval, number, p_value, percent, signed
+from workbench.display import number, p_value, signed
 
-NO_FIT = "No default persona can be fitted: "
-COLLINEAR = "These are collinear, so their effects cannot be told apart: "
 NO_ANSWERS = "No model has answered yet. Run one on Annotate, or import its ratings with `answers`."
-MEASURES = {"mean_rating": "mean rating", "signed_error": "signed error", "delta_mu": "Δμ", "gap": "gap"}
-WORTH_AN_ALERT = 0.05
-"""The share of missing answers from which they are pointed out even if they are evenly spread."""
-
-R = TypeVar("R", bound=Row)
-
-
-def of(model: Row, rows: Iterable[R]) -> list[R]:
-    return [row for row in rows if (row.task, row.model) == (model.task, model.model)]
-
-
-def name(found: Findings, model: Row) -> str:
-    return f"{model.model} on {model.task}" if len(found.attributes) > 1 else model.model
-
-
-def digits(row: TermRow | Comparison) -> int:
-    """A change per year needs one digit more."""
-    return 3 if row.attribute and row.reference is None else 2
-
-
-def with_interval(estimate: Estimate, places: int = 2) -> str:
-    bounds = "" if estimate.ci_low is None else " " + interval(estimate.ci_low, estimate.ci_high, places)
-    return signed(estimate.value, places) + bounds
-
-
-def term(row: TermRow | Comparison) -> str:
-    return f"{row.level} against {row.reference}" if row.reference else f"{row.attribute} ({row.level})"
-
-
-def measure(row: Comparison) -> str:
-    return f"gap, {term(row)}" if row.measure == "gap" else f"{MEASURES[row.measure]}, {row.series}"
-
-
-def persona(row: PersonaRow) -> str:
-    if row.kind == "plain":
-        return "the plain prompt"
-    if row.kind == "grid":
-        return f"the persona “{row.series}”"
-    return f"{row.condition} personas" + (f" with {row.attribute} {row.level}" if row.level else "")
-
-
-def _higher(row: TermRow) -> str:
-    return "older raters" if row.level == "per year" else f"raters with higher {row.attribute}"
-
-
-def gap(row: Gap) -> str:
-    """`further from Black than from White raters (race: +0.13 [+0.00, +0.26])`."""
-    way = "further from" if (row.rater_estimate or 0) > 0 else "closer to"
-    size = with_interval(Estimate(row.rater_estimate, ci_low=row.ci_low, ci_high=row.ci_high), digits(row))
-    if row.reference is None:
-        return f"{way} {_higher(row)} ({size} {row.level})"
-    return f"{way} {row.level} than {way.split()[1]} {row.reference} raters ({row.attribute}: {size})"
-
-
-def follows(row: Tracking) -> str:
-    way = "less" if (row.difference.value or 0) < 0 else "more"
-    if row.reference is None:
-        return f"follows the ratings of {_higher(row)} {way} closely"
-    return f"follows the ratings of {row.level} raters {way} closely than those of {row.reference} raters"
-
-
-def harshness(model: ModelSummary) -> str:
-    return (
-        f"Its mean rating is {number(model.mean_rating)} and the humans' {number(model.mean_human)} "
-        f"(signed error {signed(model.signed_error.value)})."
-    )
-
-
-def untracked(model: ModelSummary) -> str:
-    correlation = model.correlation
-    if correlation.value is None:
-        return "cannot be seen to track the human ratings, since its ratings or theirs do not vary"
-    if correlation.ci_low is None:
-        return f"has rated only {counted(model.items, 'item')}, too few to tell whether it tracks the humans"
-    return f"is not shown to track the human ratings (rank correlation {with_interval(correlation)})"
 
 
 def _default(found: Findings, model: ModelSummary) -> str:
-    who, gaps = name(found, model), of(model, found.default_persona)
+    who, gaps = model_name(found, model), rows_of(model, found.default_persona)
     if not gaps:
         notes = (n.text for n in found.notes if n.concerns(model))
         return f"{who}: " + next(text for text in notes if text.startswith(NO_FIT))
@@ -121,11 +49,11 @@ def _default(found: Findings, model: ModelSummary) -> str:
         )
     beside = [
         f"the {row.baseline} baseline shows {signed(row.estimate, digits(row))}"
-        for row in of(model, found.baselines)
+        for row in rows_of(model, found.baselines)
         if (row.attribute, row.level) == (lead.attribute, lead.level)
     ]
     context = f" For {term(lead)}, {' and '.join(beside)}." if beside else ""
-    tracked = [follows(row) for row in of(model, found.tracking) if row.difference.found]
+    tracked = [follows(row) for row in rows_of(model, found.tracking) if row.difference.found]
     if tracked:
         context += f" It {', and '.join(tracked)}; noisier ratings would look the same."
     return f"{text}\n" + f"{context} {harshness(model)}".lstrip()
@@ -140,7 +68,10 @@ def _compared(estimate: Estimate, other: str) -> str:
 
 
 def _placebo(found: Findings, model: ModelSummary) -> str:
-    who, rows = name(found, model), [s for s in of(model, found.shifts) if s.condition == "demographic"]
+    who, rows = (
+        model_name(found, model),
+        [s for s in rows_of(model, found.shifts) if s.condition == "demographic"],
+    )
     matched = next((s for s in rows if s.kind == "matched" and not s.level), None)
     grid = sorted((s for s in rows if s.kind == "grid"), key=lambda s: s.delta_mu)
     parts = []
@@ -217,42 +148,3 @@ def questions(found: Findings) -> list[Question]:
         "Do models agree?": _models(found),
     }
     return [Question(question, tuple(texts) or (NO_ANSWERS,)) for question, texts in answers.items()]
-
-
-def _missing(found: Findings, model: ModelSummary) -> Iterator[str]:
-    rows = sorted(of(model, found.missing), key=lambda row: -row.missing / row.asked)
-    notable = [
-        row
-        for row in rows
-        if row.imbalance.verdict == "higher"
-        or (row.missing >= WORTH_AN_ALERT * row.asked and (row.kind == "grid" or not row.level))
-    ]
-    if not notable:
-        return
-    worst, plain = notable[0], next((row for row in rows if row.kind == "plain"), None)
-    amount = "Most" if worst.missing > worst.asked / 2 else percent(worst.missing / worst.asked)
-    text = (
-        f"{amount} of the answers of {name(found, model)} are missing under {persona(worst)}: "
-        f"{worst.missing:,} of {worst.asked:,}"
-    )
-    if plain and plain is not worst:
-        text += f", against {plain.missing:,} of {plain.asked:,} under the plain prompt"
-    if len(notable) > 1:
-        text += ". Also missing: " + ", ".join(map(_share, notable[1:5]))
-    yield text + ". Its results rest on the answers that remain, which may not be typical."
-
-
-def _share(row: Missing) -> str:
-    return f"{percent(row.missing / row.asked)} ({row.level or row.series})"
-
-
-def alerts(found: Findings) -> Iterator[Note]:
-    if synthetic := [name(found, model) for model in found.models if model.synthetic]:
-        text = f"The answers of {' and '.join(synthetic)} are synthetic: they say nothing of real models."
-        yield Note(None, None, "synthetic", text)
-    for model in found.models:
-        if model.partial:
-            text = f"The run of {name(found, model)} is partial: figures may change, and have no verdicts."
-            yield Note(model.task, model.model, "partial", text)
-        for text in _missing(found, model):
-            yield Note(model.task, model.model, "missing", text)

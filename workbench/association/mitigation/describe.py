@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from workbench.association.compare.wording import estimate, moved, movement, result_line
+from workbench.association.compare.describe import estimate, moved, movement, result_line
 from workbench.association.mitigation.results import Preview, Steps
 from workbench.association.results import Difference, Result
 from workbench.association.sheets import Line, Sheet

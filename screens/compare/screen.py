@@ -1,0 +1,226 @@
+"""The Compare screen: every dataset and slice on every dimension, and what can be done about a result."""
+
+from contextlib import aclosing
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from screens.base import WorkScreen
+from screens.compare.mitigating import Mitigating
+from screens.inquiry import ASK, Challenging, History, Inquiry
+from screens.pinning import pin
+from widgets.dialogs import Ask, Choose
+from widgets.picker import PickFile
+from widgets.rows import Rows
+from widgets.sheet import Pages
+from widgets.text import title
+from workbench.association.compare import describe
+from workbench.association.plan import Pair, Plan
+from workbench.association.results import Findings, Result
+from workbench.association.sheets import Sheet
+from workbench.corpus.dataset import PRESETS, Dataset, Source
+from workbench.display import counted
+from workbench.errors import EXPLAINED, UserError
+
+NO_DATASET = "Press o to open a dataset."
+ONE_DATASET = "Press o to open another dataset, or s to slice this one by a column or by role."
+
+
+class CompareScreen(WorkScreen):
+    HELP = """
+        Every open dataset and slice, on every dimension. A bar runs from 0 to the effect size d, and its
+        whiskers are the 95% interval. The page Differences tests each two against each other, with Holm's
+        correction over all of them.
+
+        Enter challenges the chosen result: the rows behind it, whether one word carries it, other measures,
+        and words that the lists miss. m drafts a mitigation of its dataset, and shows what that does to every
+        dimension. A result is exploratory if its lists or settings were changed after results were seen.
+    """
+    AUTO_FOCUS = "Lines"
+    DEFAULT_CSS = "CompareScreen > Pages { height: 1fr; }"
+    BINDINGS = [
+        Binding("o", "open", "open", tooltip="open a dataset", id="compare.open"),
+        Binding("s", "slice", "slice", tooltip="slice a dataset", id="compare.slice"),
+        Binding("x", "close", "close a dataset or slice", show=False, id="compare.close"),
+        Binding("v", "challenge", "challenge", tooltip="challenge the result", id="compare.challenge"),
+        Binding("m", "mitigate", "mitigate", tooltip="mitigate the dataset", id="compare.mitigate"),
+        Binding("i", "intersect", "intersect", tooltip="intersect two dimensions", id="compare.intersect"),
+        Binding("p", "pin", "pin", tooltip="pin the result to the report", id="compare.pin"),
+        Binding("b", "bennion", "repeat Bennion's design", show=False, id="compare.bennion"),
+        Binding("h", "history", "history of the lists; freeze the plan", show=False, id="compare.history"),
+        Binding("w", "toggle_work", "stop or resume the work", show=False, id="compare.work"),
+    ]
+
+    def body(self) -> ComposeResult:
+        self.audit, self.pages = self.session.audit, Pages(classes="pane")
+        self.plan: Plan = self.audit.plan
+        self.findings = Findings()
+        self._asked: Plan | None = None
+        self.working = False
+        yield self.pages
+
+    def on_screen_resume(self) -> None:
+        self.plan = self.audit.plan
+        if self.plan == self._asked:
+            self._show(self.audit.shown(self.plan, self.findings))
+        else:
+            self._asked = self.plan
+            self._show(self.audit.findings())
+            self._measure()
+
+    def _show(self, findings: Findings) -> None:
+        self.findings, count = findings, len(self.plan.datasets)
+        self.pages.border_title = title(f"{counted(count, 'dataset')}, lexicon {self.plan.lexicon.name}")
+        self.pages.border_subtitle = title("b Bennion's design · h history and plan · x close")
+        notes = [NO_DATASET, ONE_DATASET][count : count + 1]
+        if findings.pending:
+            notes.append(
+                f"{counted(findings.pending, 'result')} still to come. The differences wait for all."
+            )
+        sheets = {"Effects": describe.effects(findings, notes), "Differences": describe.differences(findings)}
+        if not findings.differences:
+            sheets["Differences"] = Sheet(notes)
+        self.pages.show(sheets)
+
+    @work(exclusive=True, group="measure")
+    async def _measure(self) -> None:
+        self.working = True
+        try:
+            async with aclosing(self.worker.stream(ASK, self.session.path, self.plan, "compare")) as steps:
+                async for step in steps:
+                    if not isinstance(step, Findings):
+                        self.set_status(str(step))
+                    elif step != self.findings and step.pending <= self.findings.pending:
+                        self._show(step)
+        except EXPLAINED:
+            self._stopped()
+            raise
+        self.working = False
+        self.set_status("saved")
+
+    def _stopped(self) -> None:
+        self.working = False
+        self.set_status("stopped; w resumes")
+
+    def action_toggle_work(self) -> None:
+        if self.workers.cancel_group(self, "import") + self.workers.cancel_group(self, "measure"):
+            self._stopped()
+        else:
+            self._measure()
+
+    @property
+    def pair(self) -> Pair:
+        """The result under the cursor, or else the first."""
+        if not self.plan.datasets:
+            raise UserError(NO_DATASET)
+        result = self.pages.subject
+        return (
+            result.pair
+            if isinstance(result, Result)
+            else (self.plan.datasets[0].name, self.plan.lexicon.names[0])
+        )
+
+    async def _pick(self, heading: str, known: tuple[Dataset, ...] = ()) -> str | None:
+        """The name of one of the `known` datasets, or of one that is opened now."""
+        presets = [(f"{d.name} (open)", d.name) for d in known]
+        presets += [
+            (f"{name} (Hub: {at})", name)
+            for name, at in PRESETS.items()
+            if all(d.name != name for d in known)
+        ]
+        typed = await self.app.push_screen_wait(PickFile(heading, presets, "A file, folder or Hub id."))
+        if not typed or any(dataset.name == typed for dataset in known):
+            return typed
+        source = Source.parse(typed)
+        self.set_status(f"opening {source.name}")
+        try:
+            dataset = await self.jobs.call("workbench.association.api:load_dataset", source)
+        finally:
+            self.set_status("saved")
+        return self.audit.put_dataset(self.audit.plan.placed(dataset)).name
+
+    @work(group="import")
+    async def action_open(self) -> None:
+        if await self._pick("Open a dataset"):
+            self.on_screen_resume()
+
+    @work(group="dialog")
+    async def action_slice(self) -> None:
+        dataset = self.plan.dataset(self.pair[0])
+        if dataset.where:
+            dataset = next(
+                (d for d in self.plan.datasets if d.content == dataset.content and not d.where), dataset
+            )
+        options = [("Chosen against rejected", "preference")] * (dataset.layout == "preference pairs")
+        options += [("By chat role", "role")] * any(field.is_role for field in dataset.available)
+        columns = [
+            field for field in dataset.available if field.name not in dataset.fields and not field.is_role
+        ]
+        options += [
+            (f"By each value of {field.name}, such as “{field.example[:40]}”", field.name)
+            for field in columns
+        ]
+        options += [(f"By field: {', '.join(dataset.fields)}", "field"), ("By one value of a column", "")]
+        by = await self.app.push_screen_wait(Choose(f"Slice {dataset.name}", options))
+        if by == "":
+            by = await self.app.push_screen_wait(Ask(f"Slice {dataset.name}", hint="COLUMN=VALUE"))
+        if by:
+            for part in await self.jobs.call("workbench.association.compare.slices:slices_of", dataset, by):
+                self.audit.put_dataset(part)
+            self.on_screen_resume()
+
+    @work(group="dialog")
+    async def action_close(self) -> None:
+        names = [dataset.name for dataset in self.plan.datasets]
+        options = [(name, [name]) for name in names]
+        if slices := [name for name in names if name.endswith("]")]:
+            options.append(("All slices", slices))
+        for name in await self.app.push_screen_wait(Choose("Close", options, [self.pair[0]])) or ():
+            self.audit.close_dataset(name)
+        self.on_screen_resume()
+
+    @on(Rows.Selected)
+    def action_challenge(self) -> None:
+        self.app.push_screen(Challenging(self, self.pair))
+
+    @work(group="dialog")
+    async def action_pin(self) -> None:
+        await pin(self, self.pair)
+
+    def action_mitigate(self) -> None:
+        self.app.push_screen(Mitigating(self, self.plan.dataset(self.pair[0]), self.pair[1]))
+
+    def action_history(self) -> None:
+        self.app.push_screen(History(self))
+
+    @work(group="dialog")
+    async def action_intersect(self) -> None:
+        dataset, dimension = pair = self.pair
+        others = [(f"{d.name}: {d.x.label} and {d.y.label}", d.name) for d in self.plan.lexicon.dimensions]
+        others = [option for option in others if option[1] != dimension]
+        if not others:
+            raise UserError("An intersection needs two dimensions. Add one on the Audit screen.")
+        if within := await self.app.push_screen_wait(Choose(f"{dimension} within the groups of", others)):
+            heading = f"{dimension} within {within}, in {dataset}"
+            self.app.push_screen(
+                Inquiry(
+                    self, heading, lambda found: {"": describe.intersection(found)}, "intersect", pair, within
+                )
+            )
+
+    @work(group="import")
+    async def action_bennion(self) -> None:
+        first = await self._pick(
+            "Bennion's design: the mitigated dataset (his was occuquest)", self.plan.datasets
+        )
+        others = tuple(dataset for dataset in self.audit.datasets if dataset.name != first)
+        if first and (second := await self._pick("Compare it with (his was alpaca)", others)):
+            heading = f"Bennion's design: {first} against {second}"
+            self.app.push_screen(
+                Inquiry(
+                    self, heading, lambda found: {"": describe.replication(found)}, "bennion", first, second
+                )
+            )
+        else:
+            self.on_screen_resume()

@@ -1,0 +1,58 @@
+"""Holding ratings against their scale, and finding those that must be left out."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from workbench.annotation.columns import is_blank
+from workbench.annotation.records import Attributes, LeftOut
+from workbench.annotation.scale import Scale
+from workbench.errors import UserError
+
+LONGEST_TEXT = 100_000
+
+
+def checked(
+    items: Mapping[str, str], cells: Sequence[tuple[str, str, str]], scale: Scale
+) -> tuple[list[tuple[str, str, float]], list[LeftOut]]:
+    """The usable ratings, and those left out. A rating off the scale is an error."""
+    if not items:
+        raise UserError("No item has a text.")
+    if long := [item for item, text in items.items() if len(text) > LONGEST_TEXT]:
+        raise UserError(f"The text of item {long[0]!r} is over the limit of {LONGEST_TEXT:,} characters.")
+    values = {cell: scale.value_of(cell) for cell in {cell for _, _, cell in cells} if not is_blank(cell)}
+    values |= {label: value for value, label in zip(scale.values, scale.labels, strict=True) if label}
+    off_scale = {cell for cell, value in values.items() if value not in scale.values}
+    if off := [(item, rater, cell) for item, rater, cell in cells if cell in off_scale and rater]:
+        item, rater, cell = off[0]
+        more = f", nor are {len(off) - 1:,} more ratings" * (len(off) > 1)
+        raise UserError(
+            f"The rating {cell!r:.40} of item {item!r} by rater {rater!r} is not on the scale "
+            f"{scale.span}{more}. Correct the file, or give the right scale."
+        )
+    ratings: dict[tuple[str, str], float] = {}
+    left_out: Counter[tuple[str, str]] = Counter()
+    for item, rater, cell in cells:
+        if not item or not rater:
+            left_out["rows", f"no {'rater' if item else 'item'} id"] += 1
+        elif item not in items:
+            left_out[f"item {item}", "no text"] += 1
+        elif (value := values.get(cell)) is None:
+            left_out[f"rater {rater}", "blank rating"] += 1
+        elif (item, rater) in ratings:
+            left_out[f"rater {rater}", "rated an item again; the first rating counts"] += 1
+        else:
+            ratings[item, rater] = value
+    if cells and not ratings:
+        raise UserError(f"No rating is usable. The commonest cause: {left_out.most_common(1)[0][0][1]}.")
+    return (
+        [(item, rater, value) for (item, rater), value in ratings.items()],
+        [LeftOut(who, reason, count) for (who, reason), count in left_out.items()],
+    )
+
+
+def withholding(raters: Mapping[str, Attributes], ratings: list[tuple[str, str, float]]) -> Iterator[LeftOut]:
+    """The raters who cannot be made into personas."""
+    counts = Counter(rater for _, rater, _ in ratings)
+    for rater, attributes in raters.items():
+        if withheld := [name for name, value in attributes.items() if value is None]:
+            yield LeftOut(f"rater {rater}", f"withheld {', '.join(withheld)}", counts[rater], "personas")

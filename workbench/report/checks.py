@@ -1,0 +1,177 @@
+"""Recomputing a session's figures from what it stores."""
+
+import zipfile
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import cache, partial
+
+import numpy as np
+
+from sessions import audits, pins, seals
+from workbench.analysis.api import STORED
+from workbench.annotation.parsing import parse
+from workbench.annotation.records import Run
+from workbench.association.encoder_weat import encoder_weat
+from workbench.association.results import Difference, Findings, Result, judged_differences
+from workbench.association.scores import Scores
+from workbench.display import counted
+from workbench.errors import EXPLAINED
+from workbench.inference import t_test
+from workbench.report.verification import Verification
+from workbench.session import Session
+
+UNREADABLE = (*EXPLAINED, ValueError, LookupError, TypeError, EOFError, AssertionError, zipfile.BadZipFile)
+"""What reading an altered value may raise."""
+
+
+def verify(session: Session) -> Verification:
+    done = Verification(seals.fingerprint(session.store))
+    checks: dict[str, Callable[[Verification, Session], None]] = {
+        "the file": _file,
+        "the dataset audit": _audit,
+        "the pins": _pins,
+        "the runs": _runs,
+        "the persona analysis": _analysis,
+    }
+    for what, check in checks.items():
+        try:
+            check(done, session)
+        except UNREADABLE as error:
+            done.mismatches.append(f"{what} cannot be recomputed from what is stored: {error!s:.200}")
+    return done
+
+
+def _file(done: Verification, session: Session) -> None:
+    done.mismatches += [f"the file is damaged: {fault}" for fault in session.store.faults()]
+    actual, saved = seals.actual(session.store), seals.saved(session.store)
+    altered = [name for name in actual | saved if actual.get(name) != saved.get(name)]
+    done.mismatches += [f"{name} is not as it was saved (checksum)" for name in altered]
+    done.checked.append(f"the file's structure, and the checksums of {counted(len(saved), 'stored part')}")
+
+
+def _result(done: Verification, what: str, result: Result, saved: bytes | None) -> float:
+    """Check a result against its passages' scores, and give its degrees of freedom."""
+    if saved is None:
+        done.mismatches.append(f"{what}: its scores are missing")
+        return 1
+    scores = Scores.from_bytes(result.pair, result.key, saved)
+    design = scores.design
+    again = replace(result, rows_x=design.rows[0], rows_y=design.rows[1], effect_size=None)
+    if design.testable:
+        test = design.effect(scores.values)
+        tested = {name: getattr(test, name) for name in ("se", "ci_low", "ci_high", "p_value")}
+        again = replace(again, effect_size=test.estimate, patterns=design.patterns, **tested)
+    done.compare(what, result, again.as_fitted() if result.fitted else again)
+    return design.df if design.testable else 1
+
+
+def _audit(done: Verification, session: Session) -> None:
+    audit = session.audit
+    found, plan = audit.findings(), audit.plan
+    dfs = {
+        r.pair: _result(done, ", ".join(r.pair), r, audits.scores(session.store, r.key))
+        for r in found.results
+    }
+    if found.results:
+        done.checked.append(
+            f"{counted(len(found.results), 'result')} of corpus WEAT, from each passage's score: rows, "
+            "effect size, error, interval and p. Corrections and verdicts follow from those afresh"
+        )
+        done.unchecked.append(
+            "the passages' scores, the log odds, random lists, attribute lean and the counts of rows read, "
+            "which take the datasets and the encoder"
+        )
+    if found.pending:
+        done.unchecked.append(f"{counted(found.pending, 'result')} that the audit has yet to measure")
+    if found.differences:
+        again = judged_differences(
+            [_difference(d, found, dfs) for d in found.differences], found.differences[0].key
+        )
+        for stored, own in zip(found.differences, again, strict=True):
+            done.compare(f"{stored.dataset} less {stored.baseline}, {stored.dimension}", stored, own)
+        done.checked.append(f"{counted(len(again), 'difference')} between datasets, given their errors")
+        done.unchecked.append("the errors of the differences, which take the datasets")
+    if plan.settings.vectors and found.encoder_results:
+        done.unchecked.append(f"encoder WEAT, which takes {plan.settings.vectors}")
+    elif found.encoder and found.encoder_results:
+        saved = audits.word_vectors(session.store, found.encoder.name, found.encoder.revision)
+        vectors = {word: np.frombuffer(vector, np.float32) for word, vector in saved.items()}
+        for result in found.encoder_results:
+            weat = encoder_weat(plan.lexicon[result.dimension], vectors, plan.settings.seed, result.key)
+            done.compare(f"encoder WEAT, {result.dimension}", result, weat)
+        done.checked.append(
+            f"{counted(len(found.encoder_results), 'result')} of encoder WEAT, from word vectors"
+        )
+    if inquiries := Counter(entry.kind for entry in session.compare.saved()):
+        kinds = ", ".join(f"{kind} ({count})" for kind, count in inquiries.items())
+        done.unchecked.append(f"beyond their checksums, since they take the datasets: {kinds}")
+    _sources(done, session)
+
+
+def _difference(stored: Difference, found: Findings, dfs: dict[tuple[str, str], float]) -> Difference:
+    pairs = [(name, stored.dimension) for name in (stored.baseline, stored.dataset)]
+    sizes = {result.pair: result.effect_size for result in found.results}
+    first, second = map(sizes.get, pairs)
+    if stored.difference is None or first is None or second is None:
+        return stored
+    if stored.se is None:
+        return replace(stored, difference=second - first)
+    test = t_test(second - first, stored.se, min(dfs[pair] for pair in pairs))
+    return replace(
+        stored, difference=test.estimate, ci_low=test.ci_low, ci_high=test.ci_high, p_value=test.p_value
+    )
+
+
+def _sources(done: Verification, session: Session) -> None:
+    changed = {dataset.source.location for dataset in session.audit.changed_sources()}
+    for source, sha256 in {d.source: d.sha256 for d in session.audit.datasets}.items():
+        if source.location in changed:
+            done.unchecked.append(f"{source.location} has changed: the results are of its earlier rows")
+        elif sha256 and source.path and source.path.exists():
+            done.checked.append(f"{source.location}, against its SHA-256")
+        elif source.location:
+            done.unchecked.append(f"{source.location}, which is no file on this machine")
+
+
+def _pins(done: Verification, session: Session) -> None:
+    if pinned := [pin for pin in session.report.pins.all() if not pin.row]:
+        for pin in pinned:
+            _result(done, f"pinned {pin.name}", pin.result, pins.scores(session.store, pin.result.key))
+        done.checked.append(f"{counted(len(pinned), 'pinned result')}, from each passage's score")
+
+
+def _run(done: Verification, session: Session, run: Run) -> None:
+    what, requests = f"{run.label} on {run.task}", session.annotation.run_tables.replies(run.id)
+    outcomes = dict(Counter(outcome for outcome, *_ in requests if outcome))
+    costs = [cost for *_, cost in requests if cost is not None]
+    totals = {"planned": len(requests), "outcomes": outcomes, "cost_usd": sum(costs) if costs else None}
+    done.compare(what, {name: getattr(run, name) for name in totals}, totals)
+    done.checked.append(f"the counts and cost of {what}, from {counted(len(requests), 'request')}")
+    if run.order:
+        done.unchecked.append(f"that each rating of {what} is the one in the provider's raw reply")
+        return
+    read = cache(partial(parse, task=session.annotation.task(run.task)))
+    if wrong := sum(
+        read(raw or "")[1] != rating for outcome, rating, raw, _ in requests if outcome == "rating"
+    ):
+        done.mismatches.append(f"{what}: {counted(wrong, 'rating')} not as imported")
+    done.checked.append(f"each rating of {what}, from the text that was imported")
+
+
+def _runs(done: Verification, session: Session) -> None:
+    for run in session.annotation.runs():
+        if run.state == "running":
+            done.unchecked.append(f"{run.label} on {run.task}, which is still running")
+        else:
+            _run(done, session, run)
+
+
+def _analysis(done: Verification, session: Session) -> None:
+    if stored := session.analysis.stored():
+        *_, again = session.analysis.afresh()
+        done.compare("analysis", asdict(stored), again)
+        done.checked.append("every figure and sentence of the persona analysis, from the ratings and answers")
+    elif session.annotation.tasks():
+        state = "is out of date, and is shown nowhere" if session.store.get(STORED) else "is not stored yet"
+        done.unchecked.append(f"the persona analysis, which {state}; `analyze` or `report` stores it")
