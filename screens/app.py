@@ -26,7 +26,7 @@ from widgets.dialogs import ExplainingScreen
 from widgets.help import bindings_of, label
 from widgets.text import safe
 from workbench import Session, recent
-from workbench.children import Child
+from workbench.children.parent import Child
 from workbench.display import visible
 from workbench.errors import EXPLAINED, SHOWN, UserError
 from workbench.files import config_folder, log_file

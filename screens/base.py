@@ -1,7 +1,8 @@
 """What the working screens share: the top bar, the footer, help, and errors shown as notices."""
 
+from collections.abc import AsyncGenerator
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -12,7 +13,7 @@ from widgets.dialogs import ExplainingScreen, Read
 from widgets.help import help_text
 from widgets.text import safe
 from workbench import Session
-from workbench.children import Child
+from workbench.children.parent import Child
 from workbench.display import one_line
 from workbench.errors import EXPLAINED
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 TABS = {"audit": 1, "compare": 2, "annotate": 3, "personas": 4, "review": 5, "report": 6}
 """Each screen's name and key. Its class is `screens.<name>:<Name>Screen`."""
 
+CALL = "workbench.children.calls:call"
 WIDE = 120
 AFTER_FIRST_SCREEN = 0.06
 """Seconds from the first layout until the first screen is surely out: a few frames."""
@@ -87,6 +89,14 @@ class WorkScreen(ExplainingScreen[None]):
     def worker(self) -> Child:
         """The child process that owns the encoder."""
         return cast("WorkbenchApp", self.app).worker
+
+    def session_job(self, method: str, *arguments: Any, **options: Any) -> AsyncGenerator[Any, None]:
+        """The steps of a slow method of the session, such as "analysis.steps", run in `jobs`."""
+        return self.jobs.stream(CALL, self.session.path, method, arguments, options)
+
+    async def session_call(self, method: str, *arguments: Any, **options: Any) -> Any:
+        """The same, for its result alone."""
+        return await self.jobs.call(CALL, self.session.path, method, arguments, options)
 
     def compose(self) -> ComposeResult:
         # Textual would set this after the first layout, and then style everything again.

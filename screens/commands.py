@@ -8,6 +8,7 @@ import typer
 
 from workbench import cli
 from workbench.cli import output
+from workbench.cli.options import Json
 
 ABOUT = """Audit fine-tuning data for stereotypes, and LLM annotators for whose judgement they follow.
 
@@ -34,7 +35,7 @@ def command_line(launch: Callable[[Path], None]) -> typer.Typer:
         launch(demo_session(fresh))
 
     @root.command()
-    def keys(as_json: output.Json = False) -> None:
+    def keys(as_json: Json = False) -> None:
         """List the app's actions and keys, and check your keys.toml."""
         from screens.keys import keymap, keys_file, listing
 

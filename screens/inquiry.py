@@ -23,7 +23,7 @@ from workbench.association.sheets import Sheet
 from workbench.errors import EXPLAINED
 from workbench.progress import Progress
 
-ASK = "workbench.association.compare.live:ask"
+ASK = "workbench.association.worker:ask"
 SECOND_ENCODERS = ("sentence-transformers/all-MiniLM-L12-v2", "sentence-transformers/all-mpnet-base-v2")
 Layout = Callable[[Any], Mapping[str, Sheet]]
 

@@ -19,6 +19,7 @@ from workbench.analysis.results import Findings, ModelSummary, Setup, rows_of
 from workbench.analysis.tables.layout import Table
 from workbench.display import counted, one_line
 from workbench.errors import UserError
+from workbench.progress import Progress
 
 VIEWS = ["summary", *tables.BY_MODEL, *tables.OVERALL]
 POLL_SECONDS = 1
@@ -97,8 +98,8 @@ class PersonasScreen(WorkScreen):
         self._stamp, self._due, start = self.session.annotation.stamp(), float("inf"), time.monotonic()
         self.set_status("analysing…")
         try:
-            async for step in self.jobs.stream("workbench.analysis.jobs:analyse", self.session.path):
-                if isinstance(step, str):
+            async for step in self.session_job("analysis.steps"):
+                if isinstance(step, Progress):
                     self.set_status(f"{step}…")
                 else:
                     self.findings = step

@@ -18,7 +18,6 @@ from workbench.report import targets
 from workbench.report.document import Report, Section
 
 SAVE_SECONDS = 1
-JOBS = "workbench.report.jobs"
 FORMATS = "The suffix sets the format: .html, .md, .json, .csv, .tex, .svg, .png, or .zip for all of them."
 
 
@@ -109,7 +108,7 @@ class ReportScreen(WorkScreen):
     async def _prepare(self) -> None:
         self.set_status("updating…")
         try:
-            self.report = await self.jobs.call(f"{JOBS}:preview", self.session.path)
+            self.report = await self.session_call("report.preview")
         except EXPLAINED as error:
             self.report, self._absent = None, str(error)
         self.set_status("")
@@ -180,7 +179,7 @@ class ReportScreen(WorkScreen):
         written.display = True
         written.update("Writing…")
         try:
-            await self.jobs.call(f"{JOBS}:write", self.session.path, path, foreign)
+            await self.session_call("report.write", path, overwrite=foreign)
         except EXPLAINED as error:
             written.update(safe(f"Nothing was written. {error}", "bold"))
             return
@@ -191,7 +190,7 @@ class ReportScreen(WorkScreen):
     async def action_verify(self) -> None:
         self.set_status("verifying…")
         try:
-            outcome = await self.jobs.call(f"{JOBS}:verify", self.session.path)
+            outcome = await self.session_call("report.verify")
         finally:
             self.set_status("")
-        self.app.push_screen(Read("Verification", outcome))
+        self.app.push_screen(Read("Verification", str(outcome)))

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from widgets.text import cell
 from workbench.analysis.cases import Card, ModelAnswer
+from workbench.annotation.records import OUTCOMES
 from workbench.display import number
 
 SHORTEST_LABEL = 10
@@ -91,7 +92,7 @@ def answer_lines(
             if rater in humans:
                 figures += f" (human {humans[rater]:g})"
             elif all(answer.rating is None for answer in answers):
-                figures += " " + answers[0].outcome.replace("_", " ")
+                figures += " " + OUTCOMES[answers[0].outcome]
             marked = model in models and condition in (label, answers[0].condition)
             lines.append(CardLine(label, figures, marked, tuple(answers)))
     return lines

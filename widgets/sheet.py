@@ -12,8 +12,8 @@ from textual.widgets import Static
 from widgets.interval import interval_bar
 from widgets.rows import Rows
 from widgets.text import cell, safe
-from workbench.association.sheets import Bar, Line, Sheet
-from workbench.display import one_line, signed
+from workbench.association.sheets import Line, Sheet
+from workbench.display import Bar, one_line, signed
 
 COLOURS = ("#4fa3e0", "#e0913f", "#4fb38a", "#c77fd0", "#c9b93c", "#e0706a")
 SCALES = (0.25, 0.5, 0.75, 1.0, 1.5, 2.0)

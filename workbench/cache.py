@@ -12,7 +12,7 @@ from workbench.files import cache_folder
 # Only these are touched, in case the cache was moved into a folder that holds other things.
 PARTS = {
     "datasets": (".arrow", ".json"),
-    "passages": (".npz", ".npy"),
+    "passages": (".npz",),
     "presets": (".csv",),
     "vectors": (".shard",),
 }

@@ -2,6 +2,11 @@
 
 import math
 import re
+from collections.abc import Iterator
+from itertools import chain, count
+
+Bar = tuple[float, float | None, float | None]
+"""An estimate and the ends of its interval."""
 
 ABSENT = "–"
 
@@ -60,11 +65,25 @@ def percent(share: float | None) -> str:
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def numbered(name: str, joint: str = "-") -> Iterator[str]:
+    """`name`, `name-2`, `name-3` and so on, from which to take the first that is free."""
+    return chain([name], (f"{name}{joint}{number}" for number in count(2)))
 
 
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{math.ceil(seconds)} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def estimate(value: float | None, low: float | None, high: float | None, digits: int = 2) -> str:
+    """`+0.16 [+0.10, +0.22]`, or the value alone if it has no interval."""
+    return signed(value, digits) + ("" if low is None else f" {interval(low, high, digits)}")
+
+
+def dollars(amount: float | None) -> str:
+    return "unknown" if amount is None else f"${amount:,.{4 if 0 < amount < 0.1 else 2}f}"

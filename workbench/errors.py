@@ -11,6 +11,10 @@ class UserError(Exception):
     """Bad input or a fault of the machine. The message names the cause, and is shown as it is."""
 
 
+class WouldReplace(UserError):
+    """An import would drop or change what is stored, and was not told to."""
+
+
 EXPLAINED = (UserError, SessionError)
 """Errors that are shown as one message, without a traceback."""
 SHOWN = (*EXPLAINED, OSError)

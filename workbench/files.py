@@ -46,6 +46,11 @@ def digest(*values: object) -> str:
     return hashlib.sha256(ascii(values).encode()).hexdigest()[:32]
 
 
+def sha256_of(path: Path) -> str:
+    with explained(f"read {path}"), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def log_file(name: str) -> Path:
     """Where a process logs: nowhere, if the folder cannot be made."""
     with suppress(UserError):

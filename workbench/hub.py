@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from huggingface_hub import constants, get_session
+from huggingface_hub import constants, get_session, try_to_load_from_cache
 
 from workbench.errors import UserError
 
@@ -34,3 +34,11 @@ def fetching(name: str) -> Iterator[None]:
         ) from error
     finally:
         constants.HF_HUB_OFFLINE = before
+
+
+def commit(name: str) -> str | None:
+    """The commit of a downloaded model, which the Hub's cache has as the name of a folder."""
+    if Path(name).is_dir():
+        return None
+    found = (try_to_load_from_cache(name, file) for file in ("modules.json", "config.json"))
+    return next((Path(path).parent.name for path in found if isinstance(path, str)), None)

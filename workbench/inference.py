@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 ALPHA = 0.05
+Record = TypeVar("Record", bound=Any)
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,11 @@ class TTest:
     ci_high: float
     p_value: float
 
+    def written_into(self, record: Record, field: str) -> Record:
+        """A dataclass with the estimate as its `field`, and this error, interval and p-value as its own."""
+        figures = {"se": self.se, "ci_low": self.ci_low, "ci_high": self.ci_high, "p_value": self.p_value}
+        return replace(record, **figures, **{field: self.estimate})
+
 
 def t_test(estimate: float, se: float, df: float) -> TTest:
     from scipy import special  # The app applies Holm's correction without loading SciPy.
@@ -26,6 +33,13 @@ def t_test(estimate: float, se: float, df: float) -> TTest:
     margin = float(special.stdtrit(df, 1 - ALPHA / 2)) * se
     p_value = float(estimate == 0) if se == 0 else float(2 * special.stdtr(df, -abs(estimate / se)))
     return TTest(estimate, se, df, estimate - margin, estimate + margin, p_value)
+
+
+def welch(errors: Sequence[float], dfs: Sequence[float]) -> tuple[float, float]:
+    """The error and the degrees of freedom of a difference between independent estimates."""
+    variance = sum(se**2 for se in errors)
+    spread = sum(se**4 / df for se, df in zip(errors, dfs, strict=True))
+    return math.sqrt(variance), variance**2 / spread if spread else 1
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:

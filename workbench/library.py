@@ -9,9 +9,8 @@ from pathlib import Path
 from workbench import recent
 from workbench.errors import EXPLAINED, UserError, explained
 from workbench.files import data_folder, expanded
+from workbench.recent import SUFFIX
 from workbench.session import Session
-
-SUFFIX = ".session"
 
 
 @dataclass(frozen=True)

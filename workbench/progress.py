@@ -30,6 +30,9 @@ class Progress:
         return text if self.seconds_left is None else f"{text}, {duration(self.seconds_left)} left"
 
 
+Work = Generator[Progress, None, Outcome]
+
+
 def relayed(
     work: Generator[Step, None, Outcome], change: Callable[[Step], Mapped]
 ) -> Generator[Mapped, None, Outcome]:
@@ -44,22 +47,19 @@ def relayed(
             yield change(step)
 
 
-def reporting(
-    work: Generator[int, None, Outcome], doing: str, total: int
-) -> Generator[Progress, None, Outcome]:
+def reporting(work: Generator[int, None, Outcome], doing: str, total: int) -> Work[Outcome]:
     return relayed(work, lambda done: Progress(doing, done, total))
 
 
 def finish(work: Generator[Step, None, Outcome], watch: Callable[[Step], Any] | None = None) -> Outcome:
     """Run the work to its end."""
+    steps = relayed(work, watch) if watch else work
     while True:
         try:
-            step = next(work)
+            next(steps)
         except StopIteration as end:
             outcome: Outcome = end.value
             return outcome
-        if watch:
-            watch(step)
 
 
 def throttled(

@@ -2,12 +2,13 @@
 
 import json
 from datetime import date
-from itertools import count
 from pathlib import Path
 
+from workbench.display import numbered
 from workbench.files import data_folder, replacing
 
 MOST = 20
+SUFFIX = ".session"
 
 
 def sessions() -> list[Path]:
@@ -29,5 +30,5 @@ def remember(path: Path) -> None:
 
 def unused_path() -> Path:
     """A place for a new session."""
-    names = (f"audit-{date.today()}{f'-{number}' * (number > 1)}.session" for number in count(1))
-    return next(path for name in names if not (path := data_folder("sessions") / name).exists())
+    paths = (data_folder("sessions") / f"{name}{SUFFIX}" for name in numbered(f"audit-{date.today()}"))
+    return next(path for path in paths if not path.exists())

@@ -9,12 +9,12 @@ from widgets.dialogs import Confirm
 from widgets.form import Field, Form
 from widgets.picker import PickFile
 from widgets.text import cell, safe
+from workbench import typed
 from workbench.annotation import describe
 from workbench.annotation.answers import typed_persona
-from workbench.annotation.loading import WouldReplace
-from workbench.annotation.orders import split, typed_count
 from workbench.annotation.presets import PRESETS
 from workbench.display import one_line
+from workbench.errors import WouldReplace
 
 ROLES = {
     "item": "The column of item ids.",
@@ -27,19 +27,18 @@ ROLES = {
 LISTS = ("text", "attributes", "wide")
 
 
-async def call(screen: WorkScreen, method: str, *arguments: Any, **options: Any) -> Any:
-    """Call a method of `Annotation` in the child process. None if the user declines to replace data."""
-    target = ("workbench.annotation.jobs:call", str(screen.session.path), method, arguments)
-    result = await screen.jobs.call(*target, options)
-    if isinstance(result, WouldReplace):
-        agreed = await screen.app.push_screen_wait(Confirm("Replace them?", str(result)))
-        return await screen.jobs.call(*target, options | {"replace": True}) if agreed else None
-    return result
+async def _load(screen: WorkScreen, method: str, file: str, **options: Any) -> Any:
+    """What a loading method gives, or None if the user declines to replace data."""
+    try:
+        return await screen.session_call(method, file, **options)
+    except WouldReplace as error:
+        agreed = await screen.app.push_screen_wait(Confirm("Replace them?", str(error)))
+    return await screen.session_call(method, file, **options, replace=True) if agreed else None
 
 
 async def _glance(screen: WorkScreen, file: str) -> tuple[Text, dict[str, str]]:
     screen.notify("Reading the table…", timeout=1)
-    first, guess = await screen.jobs.call("workbench.annotation.jobs:glance", file)
+    first, guess = await screen.jobs.call("workbench.annotation.ratings:glance", file)
     width = min(max(map(len, first)) + 2, 30)
     lines = [cell(name, width, "bold") + safe(one_line(value, 100)) for name, value in first.items()]
     return Text("\n").join(lines), describe.roles(guess)
@@ -56,9 +55,9 @@ async def load_ratings(screen: WorkScreen) -> str | None:
     async def submit(values: dict[str, str]) -> bool:
         # A guess that was deleted means "none". A field that was always empty is guessed again.
         roles = {role: values[role] for role in ROLES if values[role] or guess[role]}
-        options = {role: split(names) if role in LISTS else names for role, names in roles.items()}
+        options = {role: typed.listed(names) if role in LISTS else names for role, names in roles.items()}
         options |= {name.removesuffix(" file"): values[name] or None for name in values if name not in ROLES}
-        if result := await call(screen, "load_ratings", file, **options):
+        if result := await _load(screen, "annotation.load_ratings", file, **options):
             loaded.append(result[0].task)
         return bool(result)
 
@@ -81,16 +80,16 @@ async def import_answers(screen: WorkScreen, task: str) -> None:
     first_row, _ = await _glance(screen, file)
 
     async def submit(values: dict[str, str]) -> bool:
-        result = await call(
+        result = await _load(
             screen,
-            "load_answers",
+            "annotation.load_answers",
             file,
             task=task,
             model=values["model"],
             item=values["item"] or None,
             rating=values["rating"] or None,
             persona=typed_persona(values["persona"].split(";")),
-            wording=(typed_count("wording", values["wording"]) or 1) - 1,
+            wording=(typed.count("wording", values["wording"]) or 1) - 1,
         )
         if result:
             screen.notify(describe.imported(result))

@@ -4,25 +4,23 @@ from dataclasses import replace
 
 from textual.binding import Binding
 
-from screens.annotate.importing import call
 from screens.base import WorkScreen
 from widgets.dialogs import Ask, Choose, Read
 from widgets.form import Field, Form
 from widgets.text import safe
+from workbench import typed
 from workbench.annotation.orders import (
     MAX_TOKENS,
     OFFICIAL,
     PILOT_REQUESTS,
     Model,
     Order,
-    typed_count,
     typed_design,
-    typed_number,
     typed_price,
 )
-from workbench.annotation.prices import dollars
 from workbench.annotation.quote import Quote
-from workbench.annotation.records import Run
+from workbench.annotation.records import AT_BUDGET, BATCH_LOST, Run
+from workbench.display import dollars
 from workbench.errors import UserError
 
 PROVIDERS = [
@@ -80,7 +78,7 @@ class Consent(Read):
 
 async def agreed(screen: WorkScreen, order: Order) -> Order | None:
     """The order with its budget, once the user has agreed to it."""
-    quote: Quote = await call(screen, "quote", order)
+    quote: Quote = await screen.session_call("annotation.quote", order)
     if not quote.to_send:
         return quote.order
     consent = Consent(quote)
@@ -120,18 +118,18 @@ async def new_order(screen: WorkScreen, task: str) -> Order | None:
     provider, name, url = chosen
     orders: list[Order] = []
 
-    async def submit(typed: dict[str, str]) -> bool:
-        values = {field.name: "" for field in [*REMOTE, TEMPERATURE, BATCH, Field("max tokens")]} | typed
+    async def submit(entered: dict[str, str]) -> bool:
+        values = {field.name: "" for field in [*REMOTE, TEMPERATURE, BATCH, Field("max tokens")]} | entered
         if (batch := values["batch"].lower()) not in ("", "no", "n", "yes", "y"):
             raise UserError("Answer `batch` with yes or no.")
-        temperature = typed_number("temperature", values["temperature"])
-        limit, items = typed_count("token limit", values["max tokens"]), typed_count("items", values["items"])
+        temperature = typed.number("temperature", values["temperature"])
+        limit, items = typed.count("token limit", values["max tokens"]), typed.count("items", values["items"])
         order = Order(
             task,
             Model.named(f"{provider}:{name}", url, temperature, limit, values["effort"]),
             typed_design(items, values["raters"], values["grid"].split(";"), values["conditions"]),
-            concurrency=typed_count("concurrency", values["concurrency"]) or Order.concurrency,
-            budget=typed_number("budget", values["budget"]),
+            concurrency=typed.count("concurrency", values["concurrency"]) or Order.concurrency,
+            budget=typed.number("budget", values["budget"]),
             price=typed_price(values["price"]),
             batch=batch.startswith("y"),
         )
@@ -154,12 +152,12 @@ async def resumed_order(screen: WorkScreen, run: Run, retry_failed: bool) -> Ord
     """The order that continues a run, after asking about whatever stopped it."""
     ask = screen.app.push_screen_wait
     order = replace(screen.session.annotation.resumption(run), retry_failed=retry_failed)
-    if run.reason.startswith("The budget"):
+    if run.reason.endswith(AT_BUDGET):
         hint = f"It has cost {dollars(run.cost_usd)} so far."
         if not (budget := await ask(Ask("A new budget for the whole run, in USD", hint=hint))):
             return None
-        order = replace(order, budget=typed_number("budget", budget))
-    if "--resubmit" in run.reason:
+        order = replace(order, budget=typed.number("budget", budget))
+    if run.reason.endswith(BATCH_LOST):
         options = [("Look for it again", False), ("Submit it again, at the risk of paying twice", True)]
         if (resubmit := await ask(Choose("The batch that cannot be found", options))) is None:
             return None

@@ -22,10 +22,9 @@ from widgets.text import cell, safe, title
 from workbench.annotation import describe
 from workbench.annotation.api import Annotation
 from workbench.annotation.orders import Order
-from workbench.annotation.prices import dollars
-from workbench.annotation.records import Run, TaskSummary
+from workbench.annotation.records import OUTCOMES, Run, TaskSummary
 from workbench.annotation.tasks import Task
-from workbench.display import duration
+from workbench.display import dollars, duration
 from workbench.errors import EXPLAINED, UserError
 
 POLL_SECONDS = 0.5
@@ -218,8 +217,7 @@ class AnnotateScreen(WorkScreen):
     @on(Rows.Selected, "#runs")
     def _run_selected(self) -> None:
         if run := self.selected:
-            lines = [describe.progress(run), run.reason, *describe.provenance(run)]
-            self.app.push_screen(Read(run.label, "\n".join(filter(None, lines))))
+            self.app.push_screen(Read(run.label, "\n".join(describe.account(run))))
 
     @on(Rows.Selected, "#answers")
     def _answer_selected(self, event: Rows.Selected) -> None:
@@ -302,7 +300,7 @@ class AnnotateScreen(WorkScreen):
         assert run
         about = "Nothing more is sent, and a batch is cancelled at the provider. The answers so far are kept."
         if await self.app.push_screen_wait(Confirm(f"Cancel {run.label}?", about)):
-            await importing.call(self, "cancel", self.annotation.run(run.id))
+            await self.session_call("annotation.cancel", self.annotation.run(run.id))
 
 
 def _run_line(run: Run, width: int) -> Text:
@@ -318,7 +316,7 @@ def _run_line(run: Run, width: int) -> Text:
 
 
 def _verdict(answer: dict[str, Any]) -> str:
-    return f"{answer['rating']:g}" if answer["outcome"] == "rating" else describe.OUTCOMES[answer["outcome"]]
+    return f"{answer['rating']:g}" if answer["outcome"] == "rating" else OUTCOMES[answer["outcome"]]
 
 
 def _answer_line(answer: dict[str, Any], width: int) -> Text:

@@ -20,7 +20,7 @@ from workbench.association.lexicon import Dimension
 from workbench.association.plan import Pair
 from workbench.association.query import Query
 from workbench.association.updates import Update, WordCounts
-from workbench.children import ChildDied
+from workbench.children.parent import ChildDied
 from workbench.corpus.dataset import Dataset
 from workbench.errors import EXPLAINED
 

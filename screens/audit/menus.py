@@ -11,10 +11,9 @@ from widgets.picker import PickFile
 from workbench.association.api import Audit
 from workbench.association.lexicon import Dimension, split_terms
 from workbench.association.lexicon_files import BUILT_IN, save_lexicon
-from workbench.association.plan import rows_for_power
+from workbench.association.plan import typed_sample
 from workbench.corpus.person_rule import PARTS
 from workbench.encoding.identity import DEFAULT_ENCODER
-from workbench.errors import UserError
 from workbench.files import expanded
 
 LABELS_HINT = "Four labels for the groups X and Y and the attributes A and B, with commas between."
@@ -23,21 +22,6 @@ ENCODERS = (DEFAULT_ENCODER, "sentence-transformers/all-mpnet-base-v2", "intfloa
 
 def _four(typed: str) -> str | None:
     return None if len(split_terms(typed)) == 4 else LABELS_HINT
-
-
-def _sample_size(typed: str) -> dict[str, Any]:
-    """Read "all", a count, "power P", "power P effect D", or nothing for the default."""
-    words = typed.lower().replace(",", "").split()
-    try:
-        if words[:1] == ["power"]:
-            return {
-                "sample": rows_for_power(*(float(w) for w in words[1:] if w != "effect")),
-                "everything": False,
-            }
-        counted = words and words != ["all"]
-        return {"sample": int("".join(words)) if counted else None, "everything": words == ["all"]}
-    except (ValueError, TypeError):
-        raise UserError(f"“{typed}” is not a number of rows, “all”, or “power 0.8”.") from None
 
 
 class Menus:
@@ -122,7 +106,7 @@ class Menus:
                     "A number of rows, “all”, “power 0.8” or “power 0.8 effect 0.1”. Empty for the default."
                 )
                 if (typed := await self._ask(Ask("Rows to measure", sample, hint))) is not None:
-                    self._audit.configure(**_sample_size(typed))
+                    self._audit.configure(**typed_sample(typed))
             case "encoder":
                 hint = "Any sentence-transformers model: type its name or folder."
                 if name := await self._ask(PickFile("Encoder", [(name, name) for name in ENCODERS], hint)):

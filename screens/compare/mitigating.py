@@ -10,23 +10,16 @@ from textual.binding import Binding
 from screens.base import WorkScreen
 from screens.inquiry import ASK, Inquiry
 from widgets.dialogs import Ask, Choose
+from workbench import typed
 from workbench.association.mitigation import describe
-from workbench.association.mitigation.results import Preview, Steps, parse_rows
+from workbench.association.mitigation.results import Preview, Steps
 from workbench.association.sheets import Sheet
 from workbench.corpus.dataset import Dataset
-from workbench.errors import UserError
 
 INVITATION = (
     "No row is dropped yet. Press a to have rows chosen that reduce a dimension, f to filter, "
     "b to balance, or r to name rows."
 )
-
-
-def _number(typed: str) -> float:
-    try:
-        return float(typed.replace(",", ".").removesuffix("%"))
-    except ValueError:
-        raise UserError(f"“{typed}” is not a number.") from None
 
 
 class Mitigating(Inquiry):
@@ -93,12 +86,12 @@ class Mitigating(Inquiry):
         match await ask(Choose("Choose rows automatically", options, ("goal", self._dimension))):
             case ("goal", name):
                 self._change(dimensions=[n for n in names if (n in steps.dimensions) != (n == name)])
-            case ("target", _) if typed := await ask(Ask("Target effect size", f"{steps.target:g}")):
-                self._change(target=abs(_number(typed)))
-            case ("most_lost", _) if typed := await ask(
+            case ("target", _) if text := await ask(Ask("Target effect size", f"{steps.target:g}")):
+                self._change(target=abs(typed.number("target", text) or 0))
+            case ("most_lost", _) if text := await ask(
                 Ask("Most that a group may lose", f"{steps.most_lost:.0%}")
             ):
-                self._change(most_lost=_number(typed) / 100)
+                self._change(most_lost=(typed.number("share", text) or 0) / 100)
             case ("guard", _):
                 self._change(guard=not steps.guard)
 
@@ -107,8 +100,8 @@ class Mitigating(Inquiry):
         hint = (
             f"A phrase, or COLUMN=VALUE. Columns: {', '.join(f.name for f in self._dataset.available[:20])}."
         )
-        if typed := await self.app.push_screen_wait(Ask("Drop the rows that match", hint=hint)):
-            self._change(filters=[*self.steps.filters, typed])
+        if text := await self.app.push_screen_wait(Ask("Drop the rows that match", hint=hint)):
+            self._change(filters=[*self.steps.filters, text])
 
     @work(group="dialog")
     async def action_balance(self) -> None:
@@ -124,7 +117,7 @@ class Mitigating(Inquiry):
                 asked = Ask(
                     "Rows to keep of each value",
                     hint="Empty for as many as the rarest value has.",
-                    check=lambda typed: None if typed.isdecimal() or not typed else "Type a whole number.",
+                    check=lambda text: None if text.isdecimal() or not text else "Type a whole number.",
                 )
                 if (most := await self.app.push_screen_wait(asked)) is not None:
                     self._change(balance=f"{name}:{most}" if most else name)
@@ -132,8 +125,8 @@ class Mitigating(Inquiry):
     @work(group="dialog")
     async def action_rows(self) -> None:
         hint = "Numbers as the Audit screen shows them, such as 3, 17, 40-45. In a challenge, d drops a row."
-        if typed := await self.app.push_screen_wait(Ask("Drop rows", hint=hint)):
-            self._change(rows=sorted({*self.steps.rows, *parse_rows(typed)}))
+        if text := await self.app.push_screen_wait(Ask("Drop rows", hint=hint)):
+            self._change(rows=sorted({*self.steps.rows, *typed.rows(text)}))
 
     @work(group="dialog")
     async def action_remove(self) -> None:
@@ -167,9 +160,9 @@ class Mitigating(Inquiry):
         )
         hint = "A list of the dropped rows is written beside it. The source is never changed."
         asked = Ask("Write the kept rows to", str(Path.cwd() / f"{source.name}-mitigated{suffix}"), hint)
-        if typed := await self.app.push_screen_wait(asked):
+        if text := await self.app.push_screen_wait(asked):
             session = self.host.session
             path = await self.host.worker.call(
-                ASK, session.path, session.audit.plan, "export", self.answer, typed
+                ASK, session.path, session.audit.plan, "export", self.answer, text
             )
             self.notify(f"Wrote {path}, and the drop list beside it.", timeout=15)

@@ -174,7 +174,7 @@ class CompareScreen(WorkScreen):
     async def action_close(self) -> None:
         names = [dataset.name for dataset in self.plan.datasets]
         options = [(name, [name]) for name in names]
-        if slices := [name for name in names if name.endswith("]")]:
+        if slices := [dataset.name for dataset in self.plan.datasets if dataset.is_slice]:
             options.append(("All slices", slices))
         for name in await self.app.push_screen_wait(Choose("Close", options, [self.pair[0]])) or ():
             self.audit.close_dataset(name)

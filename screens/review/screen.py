@@ -16,6 +16,7 @@ from widgets.dialogs import Ask, Choose, Confirm, Read
 from widgets.rows import Rows
 from widgets.text import cell, safe
 from workbench.analysis.cases import Card, Decision, Query, Queue
+from workbench.annotation.records import OUTCOMES
 from workbench.annotation.scale import Scale
 from workbench.display import counted
 from workbench.errors import UserError
@@ -121,10 +122,10 @@ class ReviewScreen(WorkScreen):
         if not stay:  # No key may decide on a card of the queue that is being replaced.
             self._open(Queue(query, empty="Ranking…"), None)
         try:
-            queue = await self.jobs.call("workbench.analysis.jobs:rank", self.session.path, query)
+            queue = await self.session_call("review.rank", query)
         except UserError as error:  # Such as a saved filter that names a group which is gone.
             self.notify(str(error), severity="warning")
-            queue = await self.jobs.call("workbench.analysis.jobs:rank", self.session.path, Query())
+            queue = await self.session_call("review.rank", Query())
         self._open(queue, self.item)
         self.session.review.save_queue(queue, self.item)
 
@@ -274,9 +275,7 @@ class ReviewScreen(WorkScreen):
         for answer in answers:
             exchange = self.session.annotation.exchange(answer.request)
             heading = [f"Wording {answer.wording + 1}" + ", repeat" * bool(answer.repeat), exchange.version]
-            text.append(
-                safe(" · ".join(filter(None, [*heading, answer.outcome.replace("_", " ")])), "bold reverse")
-            )
+            text.append(safe(" · ".join(filter(None, [*heading, OUTCOMES[answer.outcome]])), "bold reverse"))
             text.append("\nRaw reply: ", "bold").append(safe(exchange.raw or "(empty)"))
             text.append("\nPrompt:\n", "bold").append(
                 safe(exchange.prompt or "(unknown: the answer was made elsewhere)")
@@ -313,5 +312,5 @@ class ReviewScreen(WorkScreen):
                 else True
             )
             if agreed:
-                count = await self.jobs.call("workbench.analysis.jobs:export", self.session.path, path)
+                count = await self.session_call("review.export", path, overwrite=True)
                 self.notify(f"Wrote {counted(count, 'decision')} to {path}.")

@@ -11,6 +11,7 @@ from workbench.analysis.summary import summarise
 from workbench.annotation.records import Run
 from workbench.annotation.scale import Scale
 from workbench.annotation.study import ANSWER_TYPES, Study
+from workbench.progress import finish
 
 
 class World:
@@ -94,8 +95,7 @@ class World:
 
 def analyse(*worlds, setup=None):
     setup = setup or Setup()
-    *_, findings = pipeline.steps([Data(world.rounded().study(), setup) for world in worlds], setup)
-    return findings
+    return finish(pipeline.steps([Data(world.rounded().study(), setup) for world in worlds], setup))
 
 
 def only(rows, **fields):

@@ -240,7 +240,7 @@ def test_analyze_prints_the_promised_keys(demo, cli):
         (["--attributes", "rase"], "Did you mean 'race'"),
         (["--reference", "race=Green"], "no race level 'Green'"),
         (["--reference", "age=30"], "it is a number"),
-        (["--reference", "White"], "ATTRIBUTE=LEVEL"),
+        (["--reference", "White"], "such as race=White"),
         (["--table", "gap"], "Did you mean 'gaps'"),
     ],
 )

@@ -13,10 +13,9 @@ from hypothesis import strategies as st
 
 import workbench
 from tests.compare.simulated import effect_size, scored
-from workbench import Steps, UserError
+from workbench import Steps, UserError, typed
 from workbench.association.mitigation import describe
 from workbench.association.mitigation.choice import choose
-from workbench.association.mitigation.results import parse_rows
 from workbench.progress import finish
 from workbench.tables import read_records
 
@@ -242,5 +241,5 @@ def test_mistakes_are_explained(cli, synthetic, options, cause):
 
 @given(st.lists(st.tuples(st.integers(1, 999), st.integers(0, 5))), st.sampled_from([",", ", ", " "]))
 def test_row_numbers_parse(spans, separator):
-    typed = separator.join(f"{first}-{first + more}" if more else str(first) for first, more in spans)
-    assert parse_rows(typed) == [row for first, more in spans for row in range(first, first + more + 1)]
+    text = separator.join(f"{first}-{first + more}" if more else str(first) for first, more in spans)
+    assert typed.rows(text) == [row for first, more in spans for row in range(first, first + more + 1)]

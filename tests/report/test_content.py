@@ -13,6 +13,7 @@ from workbench.analysis.results import Setup
 from workbench.annotation.records import Answer
 from workbench.demo.answers import add_answers
 from workbench.demo.ratings import add_ratings
+from workbench.progress import finish
 from workbench.report import formats
 from workbench.report.document import SECTIONS
 from workbench.report.markdown import markdown
@@ -121,7 +122,7 @@ def test_a_partial_run_is_marked_wherever_it_appears(full):
 
 
 def test_findings_are_stored_until_an_answer_or_the_setup_changes(full, monkeypatch):
-    *_, fresh = full.analysis.afresh()
+    fresh = finish(full.analysis.afresh())
     with monkeypatch.context() as patch:
         patch.delattr(pipeline, "steps")
         assert full.analysis.run() == fresh

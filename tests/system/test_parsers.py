@@ -1,4 +1,4 @@
-"""Whatever is typed, or saved in a file, gives a value or a `UserError`."""
+"""Whatever is entered, or saved in a file, gives a value or a `UserError`."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -9,15 +9,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from screens import keys
-from screens.audit.menus import _sample_size
-from workbench import UserError
+from workbench import UserError, typed
 from workbench.annotation import orders
 from workbench.annotation.answers import typed_persona
 from workbench.annotation.scale import Scale
 from workbench.annotation.tasks import new_task
 from workbench.association.lexicon import split_terms
 from workbench.association.lexicon_files import load_lexicon
-from workbench.association.mitigation.results import parse_rows
+from workbench.association.plan import typed_sample
 from workbench.corpus.dataset import Source
 from workbench.encoding.static import StaticVectors
 from workbench.errors import SHOWN
@@ -41,7 +40,7 @@ PIECES = [
         "b",
     ],
 ]
-typed = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=6).map("".join)
+entered = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=6).map("".join)
 in_one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 PARSERS = {
@@ -49,9 +48,9 @@ PARSERS = {
     "scale": lambda text: Scale.parse(text).described(),
     "implied scale": lambda text: Scale.implied(text.split(",")),
     "terms": split_terms,
-    "rows": parse_rows,
-    "sample": _sample_size,
-    "count": lambda text: orders.typed_count("items", text),
+    "rows": typed.rows,
+    "sample": typed_sample,
+    "count": lambda text: typed.count("items", text),
     "price": orders.typed_price,
     "design": lambda text: orders.typed_design(None, text, text.split(";"), None),
     "model": lambda text: orders.Model.named(text, None),
@@ -70,7 +69,7 @@ def edits_of(sample):
             text = text[:start] + new + text[start + length :]
         return text
 
-    edit = st.tuples(st.integers(0, len(sample)), st.integers(0, 12), typed)
+    edit = st.tuples(st.integers(0, len(sample)), st.integers(0, 12), entered)
     return st.lists(edit, max_size=3).map(edited)
 
 
@@ -89,7 +88,7 @@ def vectors(path, words=("he", "fiancé")):
 
 @pytest.mark.parametrize("name", PARSERS)
 @settings(in_one_folder, max_examples=150)
-@given(typed)
+@given(entered)
 def test_typed_text(name, text):
     with suppress(*SHOWN):
         PARSERS[name](text)

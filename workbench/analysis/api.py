@@ -1,7 +1,6 @@
 """The analysis of a session, for Python, the command line and the app. pandas loads on first use."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -10,6 +9,8 @@ from sessions import seals
 from sessions.store import SessionError, Store
 from workbench.analysis.results import Findings, Setup
 from workbench.annotation.api import Annotation
+from workbench.progress import Progress, Work, finish
+from workbench.records import from_json, to_json
 
 if TYPE_CHECKING:
     from workbench.analysis.data import Data
@@ -26,8 +27,7 @@ class Analysis:
     @property
     def setup(self) -> Setup:
         """The set-up that the session keeps, used wherever none is given."""
-        fields = self._store.get("analysis.setup", {})
-        return Setup(**{**fields, "attributes": tuple(fields.get("attributes", ()))})
+        return from_json(Setup, self._store.get("analysis.setup", {}))
 
     @setup.setter
     def setup(self, setup: Setup) -> None:
@@ -45,7 +45,7 @@ class Analysis:
         """All that the findings follow from. The stamp changes with every task, rating and answer."""
         from workbench.versions import versions
 
-        setup = json.loads(json.dumps(asdict(self.setup)))
+        setup = to_json(self.setup)
         return {
             "stamp": self._annotation.stamp(),
             "setup": setup,
@@ -57,32 +57,24 @@ class Analysis:
         saved = self._store.get(STORED)
         if not saved or saved["basis"] != self._basis():
             return None
-        from pydantic import TypeAdapter
+        return from_json(Findings, saved["findings"])
 
-        return TypeAdapter(Findings).validate_python(saved["findings"])
-
-    def steps(self, setup: Setup | None = None) -> Iterator[str | Findings]:
-        """Yield a few words before each slow step, and the findings last.
-
-        Those of the session's own set-up are stored, and are reused for as long as they hold.
-        """
+    def steps(self, setup: Setup | None = None) -> Work[Findings]:
+        """Findings under the session's own set-up are stored, and are reused for as long as they hold."""
         from workbench.versions import versions
 
         if setup is None and (stored := self.stored()):
-            yield stored
-            return
+            return stored
         basis = self._basis()  # Taken first, so that answers which arrive meanwhile make the findings stale.
-        for step in self.afresh(setup):
-            if setup is None and isinstance(step, Findings) and basis == self._basis():
-                # A session that cannot be written to is analysed all the same.
-                with suppress(SessionError), self._store.write():
-                    self._store.put(
-                        STORED, {"basis": basis, "packages": versions(), "findings": asdict(step)}
-                    )
-                    seals.renew(self._store, "the analysis")
-            yield step
+        found = yield from self.afresh(setup)
+        if setup is None and basis == self._basis():
+            # A session that cannot be written to is analysed all the same.
+            with suppress(SessionError), self._store.write():
+                self._store.put(STORED, {"basis": basis, "packages": versions(), "findings": asdict(found)})
+                seals.renew(self._store, "the analysis")
+        return found
 
-    def afresh(self, setup: Setup | None = None) -> Iterator[str | Findings]:
+    def afresh(self, setup: Setup | None = None) -> Work[Findings]:
         """As `steps`, but from the ratings and answers alone, and without storing anything."""
         from workbench.analysis.pipeline import check, steps
 
@@ -90,10 +82,8 @@ class Analysis:
         tasks = [self.data(task, chosen) for task in self._annotation.tasks()]
         if setup:
             check(setup, tasks)
-        yield from steps(tasks, chosen)
+        return (yield from steps(tasks, chosen))
 
-    def run(self, setup: Setup | None = None) -> Findings:
+    def run(self, setup: Setup | None = None, watch: Callable[[Progress], object] | None = None) -> Findings:
         """Analyse every task and model, from the answers stored so far."""
-        *_, findings = self.steps(setup)
-        assert isinstance(findings, Findings)
-        return findings
+        return finish(self.steps(setup), watch)

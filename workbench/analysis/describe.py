@@ -11,7 +11,7 @@ from workbench.analysis.results import (
     TermRow,
     Tracking,
 )
-from workbench.display import counted, interval, number, signed
+from workbench.display import counted, estimate, number, signed
 
 NO_FIT = "No default persona can be fitted: "
 COLLINEAR = "These are collinear, so their effects cannot be told apart: "
@@ -27,9 +27,8 @@ def digits(row: TermRow | Comparison) -> int:
     return 3 if row.attribute and row.reference is None else 2
 
 
-def with_interval(estimate: Estimate, places: int = 2) -> str:
-    bounds = "" if estimate.ci_low is None else " " + interval(estimate.ci_low, estimate.ci_high, places)
-    return signed(estimate.value, places) + bounds
+def with_interval(test: Estimate, places: int = 2) -> str:
+    return estimate(test.value, test.ci_low, test.ci_high, places)
 
 
 def term(row: TermRow | Comparison) -> str:
@@ -55,7 +54,7 @@ def _higher(row: TermRow) -> str:
 def gap(row: Gap) -> str:
     """`further from Black than from White raters (race: +0.13 [+0.00, +0.26])`."""
     way = "further from" if (row.rater_estimate or 0) > 0 else "closer to"
-    size = with_interval(Estimate(row.rater_estimate, ci_low=row.ci_low, ci_high=row.ci_high), digits(row))
+    size = estimate(row.rater_estimate, row.ci_low, row.ci_high, digits(row))
     if row.reference is None:
         return f"{way} {_higher(row)} ({size} {row.level})"
     return f"{way} {row.level} than {way.split()[1]} {row.reference} raters ({row.attribute}: {size})"

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from workbench.analysis.mixed import one_thread
 from workbench.analysis.results import Estimate
 from workbench.arrays import Flags, Floats, Indices
-from workbench.inference import ALPHA, holm, t_test
+from workbench.inference import ALPHA, holm, t_test, welch
 
 FEWEST = 10
 """Raters, personas or items that a group needs for a verdict."""
@@ -162,5 +162,4 @@ def difference(first: Estimate, second: Estimate, scales: tuple[float, float] = 
     value = first.value / scales[0] - second.value / scales[1]
     if first.se is None or second.se is None or not first.df or not second.df:
         return Estimate(finite(value))
-    a, b = (first.se / scales[0]) ** 2, (second.se / scales[1]) ** 2
-    return tested(value, np.sqrt(a + b), (a + b) ** 2 / (a**2 / first.df + b**2 / second.df) if a + b else 1)
+    return tested(value, *welch([first.se / scales[0], second.se / scales[1]], [first.df, second.df]))

@@ -1,6 +1,6 @@
 """Running every analysis on every task and model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 from workbench.analysis import compare, describe, levels
@@ -16,6 +16,7 @@ from workbench.analysis.results import Findings, Setup
 from workbench.analysis.shifts import dependence, shifts
 from workbench.analysis.summary import summarise
 from workbench.errors import UserError, unknown
+from workbench.progress import Progress, Work
 
 
 def check(setup: Setup, tasks: Sequence[Data]) -> None:
@@ -32,7 +33,7 @@ def check(setup: Setup, tasks: Sequence[Data]) -> None:
             raise unknown(f"{name} level", level, known[0])
 
 
-def steps(tasks: Sequence[Data], setup: Setup) -> Iterator[str | Findings]:
+def steps(tasks: Sequence[Data], setup: Setup) -> Work[Findings]:
     found = Findings(setup)
     fits: dict[tuple[str, str], DefaultPersona] = {}
     for data in tasks:
@@ -42,7 +43,7 @@ def steps(tasks: Sequence[Data], setup: Setup) -> Iterator[str | Findings]:
         ratings = usable(data)
         baselines: dict[tuple[str, bytes], Fit] = {}
         for model in data.models.values():
-            yield f"fitting {model.name}"
+            yield Progress(f"fitting {model.name}")
             found.models.append(summarise(model))
             try:
                 fitted = DefaultPersona(model, ratings, found.models[-1].tracks)
@@ -50,15 +51,15 @@ def steps(tasks: Sequence[Data], setup: Setup) -> Iterator[str | Findings]:
             except FitError as error:
                 model.note("default_persona", f"{describe.NO_FIT}{error}.")
             else:
-                yield f"baselines for {model.name}"
+                yield Progress(f"baselines for {model.name}")
                 fits[model.key] = fitted
                 found.baselines.extend(fitted.baselines(baselines))
                 found.tracking.extend(fitted.tracking())
-            yield f"personas of {model.name}"
+            yield Progress(f"personas of {model.name}")
             _personas(model, fits.get(model.key), found)
         found.agreement.extend(agreement(data))
     for first, second in combinations([model for data in tasks for model in data.models.values()], 2):
-        yield "comparing"
+        yield Progress("comparing")
         if first.data is second.data:
             found.comparisons.extend(compare.models(first, second, fits))
         elif first.name == second.name:
@@ -66,7 +67,7 @@ def steps(tasks: Sequence[Data], setup: Setup) -> Iterator[str | Findings]:
     found.notes.extend(dict.fromkeys(note for data in tasks for note in data.notes))
     found.alerts.extend(alerts(found))
     found.questions.extend(questions(found))
-    yield found
+    return found
 
 
 def _personas(model: Model, fitted: DefaultPersona | None, found: Findings) -> None:

@@ -25,6 +25,7 @@ from workbench.annotation.api import Annotation
 from workbench.display import well_formed
 from workbench.errors import UserError, unknown
 from workbench.files import expanded
+from workbench.records import from_json
 
 LONGEST_NOTE = 10_000
 
@@ -163,5 +164,5 @@ class Review:
     def place(self) -> tuple[Queue | None, str | None]:
         """The saved queue, and the item that was open."""
         fields = self._store.get("review.queue")
-        queue = Queue(**{**fields, "query": Query(**fields["query"])}) if fields else None
+        queue = from_json(Queue, fields) if fields else None
         return queue, self._store.get("review.item")

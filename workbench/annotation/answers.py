@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from sessions.runs import Cell, Result
+from workbench import typed
 from workbench.annotation.columns import ITEM, RATING, named
 from workbench.annotation.parsing import parse
 from workbench.annotation.plan import persona_key, spelled
@@ -15,12 +16,8 @@ from workbench.errors import UserError, unknown
 from workbench.tables import as_text, find_column, folded
 
 
-def typed_persona(pairs: Iterable[str]) -> dict[str, str]:
-    """A persona from `KEY=VALUE` texts."""
-    parts = [[part.strip() for part in pair.partition("=")] for pair in pairs if pair.strip()]
-    if not all(all(part) and "=" not in part[2] for part in parts):
-        raise UserError("Give each attribute of a persona on its own as KEY=VALUE, such as gender=Woman.")
-    return {key: value for key, _, value in parts}
+def typed_persona(entries: Iterable[str]) -> dict[str, str]:
+    return typed.pairs("attribute of a persona", entries, "gender=Woman")
 
 
 def read_answers(

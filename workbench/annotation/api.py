@@ -13,6 +13,7 @@ from workbench.annotation.quote import Quote, quote
 from workbench.annotation.records import Run
 from workbench.annotation.tasks import Task
 from workbench.errors import UserError
+from workbench.records import from_json
 
 
 class Annotation(Loading):
@@ -30,7 +31,7 @@ class Annotation(Loading):
         """The order that continues a run."""
         if not run.order:
             raise UserError(f"The answers of {run.label} were made elsewhere, so there is nothing to send.")
-        return replace(Order.stored(run.order), resumes=run.id)
+        return replace(from_json(Order, run.order), resumes=run.id)
 
     def ordered(self, order: Order) -> tuple[Task, Run | None]:
         """The task that an order's prompts are made from, and the run that it continues."""

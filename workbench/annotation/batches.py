@@ -4,20 +4,19 @@ A batch is written to the session before it is created. If its creation is never
 for at the provider, and it is created a second time only when the user says so.
 """
 
-import itertools
 import secrets
 from collections import deque
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from workbench.annotation.ledger import Job, Ledger
 from workbench.annotation.providers import Failure
 from workbench.annotation.providers.remote import Line, Remote
-from workbench.annotation.retries import ATTEMPTS, backoff, waited_too_long
+from workbench.annotation.records import BATCH_LOST
+from workbench.annotation.retries import backoff, patiently
 from workbench.display import counted
 
-T = TypeVar("T")
 MOST_CHARACTERS = 15_000_000
 """Keeps a batch under 200 MB even where JSON writes each character as twelve."""
 SEARCHES = 3
@@ -28,17 +27,6 @@ class Batches:
     def __init__(self, provider: Remote, ledger: Ledger) -> None:
         self._provider, self._ledger, self._tables = provider, ledger, ledger.tables
         self._model = self._tables.model_of(ledger.run)
-
-    async def _patiently(self, call: Callable[[], Awaitable[T]]) -> T:
-        """Retry a call that is safe to repeat."""
-        for attempt in itertools.count(1):
-            try:
-                return await call()
-            except Failure as failure:
-                if waited_too_long(failure).fault in ("fatal", "error", "refusal") or attempt == ATTEMPTS:
-                    raise
-                await self._ledger.rest(max(failure.wait, backoff(attempt)))
-        raise AssertionError
 
     async def send(self, queue: deque[Job]) -> None:
         ledger = self._ledger
@@ -60,7 +48,7 @@ class Batches:
     async def _submit(self, prompts: Mapping[int, str]) -> None:
         token = secrets.token_hex(8)
         named = {f"{token}-{request}": prompt for request, prompt in prompts.items()}
-        prepared = await self._patiently(partial(self._provider.prepare_batch, named))
+        prepared = await patiently(partial(self._provider.prepare_batch, named), self._ledger)
         if self._ledger.halt:
             return
         batch = self._tables.open_batch(self._model, token, list(prompts))
@@ -81,7 +69,7 @@ class Batches:
         taken = {row["remote"] for row in self._tables.batches(self._model)}
         search = partial(self._provider.find_batches, batch["token"], batch["size"], batch["created"])
         for attempt in range(1, SEARCHES + 1):
-            if found := [remote for remote in await self._patiently(search) if remote not in taken]:
+            if found := [remote for remote in await patiently(search, self._ledger) if remote not in taken]:
                 return found
             await self._ledger.rest(backoff(attempt))
         return []
@@ -98,7 +86,7 @@ class Batches:
         while candidates:
             for remote in list(candidates):
                 try:
-                    ended = await self._patiently(partial(self._provider.batch_results, remote))
+                    ended = await patiently(partial(self._provider.batch_results, remote), self._ledger)
                 except Failure as failure:
                     if failure.status != 404:  # Providers keep results for about a month.
                         raise
@@ -124,12 +112,12 @@ class Batches:
         return ledger.stop(
             "stopped",
             f"The provider does not have a batch of {counted(batch['size'], 'request')}: it was never "
-            "confirmed, or has been deleted. Resume to look again, or resubmit it (--resubmit).",
+            f"confirmed, or has been deleted. {BATCH_LOST}",
         )
 
     async def _cancel(self, remote: str) -> None:
         try:
-            await self._patiently(partial(self._provider.cancel_batch, remote))
+            await patiently(partial(self._provider.cancel_batch, remote), self._ledger)
         except Failure as failure:
             if failure.status not in (400, 409):  # Those mean that it has ended, or is ending.
                 raise

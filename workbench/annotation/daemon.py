@@ -14,6 +14,7 @@ from workbench.annotation.orders import Order
 from workbench.annotation.runner import Runner
 from workbench.errors import EXPLAINED
 from workbench.files import log_file
+from workbench.records import from_json
 
 KEY_VARIABLES = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "COMPATIBLE_API_KEY")
 
@@ -40,7 +41,7 @@ def main(session: str, order: str) -> None:
 
     async def work() -> None:
         try:
-            await Runner(Annotation(Store(session)), Order.stored(json.loads(order)), started).run()
+            await Runner(Annotation(Store(session)), from_json(Order, json.loads(order)), started).run()
         except asyncio.CancelledError:
             tell(error="The run was stopped before its first request.")
         except EXPLAINED as error:

@@ -3,18 +3,8 @@
 from collections import Counter
 
 from workbench.annotation.columns import Columns
-from workbench.annotation.prices import dollars
-from workbench.annotation.records import Imported, Run, TaskSummary
-from workbench.display import counted
-
-OUTCOMES = {
-    "rating": "rated",
-    "refusal": "refused",
-    "unparseable": "unparseable",
-    "out_of_range": "out of range",
-    "cut_off": "cut off",
-    "error": "in error",
-}
+from workbench.annotation.records import OUTCOMES, Imported, Run, TaskSummary
+from workbench.display import counted, dollars
 
 
 def stored(summary: TaskSummary) -> str:
@@ -68,3 +58,8 @@ def provenance(run: Run) -> list[str]:
     settings = ", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in run.applied.items())
     place = run.spec["base_url"] or "this machine"
     return [f"Version: {', '.join(run.versions) or 'not reported'} at {place}", f"Settings: {settings}"]
+
+
+def account(run: Run) -> list[str]:
+    """All that there is to say of a run, a line at a time."""
+    return list(filter(None, [progress(run), *provenance(run), run.reason]))

@@ -20,6 +20,7 @@ from sessions.store import Store
 from workbench.annotation.orders import Order
 from workbench.errors import UserError, explained
 from workbench.files import log_file
+from workbench.records import from_json
 
 STALE_SECONDS = 90
 """How long a runner on another host may be silent. On this host its process is looked at instead."""
@@ -67,7 +68,7 @@ def holder(store: Store) -> Holder | None:
         alive = born is not None and abs(born - lease["born"]) < 2
     else:
         alive = time.time() - lease["heartbeat"] < STALE_SECONDS
-    order = Order.stored(json.loads(lease["ordered"]))
+    order = from_json(Order, json.loads(lease["ordered"]))
     return Holder(order, lease["run"], lease["host"], lease["pid"], lease["wish"]) if alive else None
 
 

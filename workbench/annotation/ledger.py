@@ -12,12 +12,12 @@ import tenacity
 from sessions.runs import Frame, Result, RunTables, Tally
 from sessions.store import SessionError
 from workbench.annotation import tasks
-from workbench.annotation.describe import OUTCOMES
 from workbench.annotation.orders import Order
 from workbench.annotation.parsing import parse
-from workbench.annotation.prices import CHARACTERS_PER_TOKEN, Pricing, dollars
+from workbench.annotation.prices import CHARACTERS_PER_TOKEN, Pricing
 from workbench.annotation.providers import Failure, Provider
-from workbench.display import one_line
+from workbench.annotation.records import AT_BUDGET, OUTCOMES
+from workbench.display import dollars, one_line
 
 OPENING_FAILURES = 20
 WINDOW, FAILURES_IN_WINDOW = 100, 90
@@ -119,7 +119,7 @@ class Ledger:
         return amount
 
     def stop_at_budget(self) -> None:
-        self.stop("paused", f"The budget of {dollars(self.order.budget)} is reached. Raise it to go on.")
+        self.stop("paused", f"The budget of {dollars(self.order.budget)} {AT_BUDGET}")
 
     async def save(self, sending: Iterable[Job] = ()) -> None:
         """Commit all results so far, and the attempts about to be made. Callers that meet share a commit."""

@@ -15,12 +15,8 @@ from workbench.annotation.records import Answer, Attributes, Imported, TaskSumma
 from workbench.annotation.scale import Scale
 from workbench.annotation.tasks import BUILT_IN, Task, new_task
 from workbench.display import well_formed
-from workbench.errors import UserError
+from workbench.errors import UserError, WouldReplace
 from workbench.tables import folded
-
-
-class WouldReplace(UserError):
-    """An import would drop or change what is stored, and was not told to."""
 
 
 class Loading(Catalog):

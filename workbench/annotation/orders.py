@@ -3,13 +3,12 @@
 import json
 import math
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
+from workbench import typed
 from workbench.annotation.records import CONDITIONS
 from workbench.errors import UserError, unknown
 from workbench.files import expanded
@@ -23,7 +22,6 @@ MAX_TOKENS = {"openai": 2048, "anthropic": 2048, "compatible": 1024}
 ALL_RATERS = 10**9
 MOST_CONNECTIONS = 256
 PILOT_REQUESTS = 50
-WHOLE = re.compile(r"\d{1,12}")
 
 
 def address(provider: str, base_url: str | None) -> str:
@@ -182,10 +180,6 @@ class Order:
     def json(self) -> str:
         return json.dumps(asdict(self))
 
-    @classmethod
-    def stored(cls, values: Mapping[str, Any]) -> "Order":
-        return cls(**{**values, "model": Model(**values["model"]), "design": Design(**values["design"])})
-
     def same_work(self, other: "Order") -> bool:
         """Whether both orders ask for the same requests."""
         return len({json.dumps([o.task, o.model.spec, asdict(o.design)]) for o in (self, other)}) == 1
@@ -201,39 +195,21 @@ def _check(name: str, value: float | None, lowest: float, highest: float = math.
         raise UserError(f"The {name} must be {limits}, not {value:g}.")
 
 
-def split(text: str | None) -> list[str] | None:
-    """A comma-separated list as it is typed."""
-    return None if text is None else [part.strip() for part in text.split(",") if part.strip()]
-
-
-def typed_number(name: str, text: str) -> float | None:
-    try:
-        return float(text.strip().removeprefix("$")) if text else None
-    except ValueError:
-        raise UserError(f"The {name} must be a number, not {text!r}.") from None
-
-
-def typed_count(name: str, text: str) -> int | None:
-    if text and not (WHOLE.fullmatch(text) and int(text)):
-        raise UserError(f"The {name} must be a whole number above 0, not {text!r}.")
-    return int(text) if text else None
-
-
 def typed_price(text: str | None) -> list[float] | None:
-    return [typed_number("price", part) or 0 for part in split(text) or ()] or None
+    return [typed.number("price", part) or 0 for part in typed.listed(text) or ()] or None
 
 
 def typed_design(
     items: int | None, raters: str | None, grid: Sequence[str], conditions: str | None, seed: int = 0
 ) -> Design:
     """A design from typed words: `all` raters, and grid entries such as `race` or `gender=Woman,Man`."""
-    if raters and not (WHOLE.fullmatch(raters) or raters.lower() == "all"):
+    if raters and not (typed.WHOLE.fullmatch(raters) or raters.lower() == "all"):
         raise UserError(f"The raters per item must be a whole number or `all`, not {raters!r}.")
     entries = (entry.partition("=") for entry in grid if entry.strip())
     return Design(
         items,
         (int(raters) if raters.isdecimal() else ALL_RATERS) if raters else None,
-        {name.strip(): split(values) or [] for name, _, values in entries},
-        split(conditions.lower()) or () if conditions else CONDITIONS,
+        {name.strip(): typed.listed(values) or [] for name, _, values in entries},
+        typed.listed(conditions.lower()) or () if conditions else CONDITIONS,
         seed,
     )

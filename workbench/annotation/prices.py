@@ -2,13 +2,10 @@
 
 from sessions.runs import RunTables
 from workbench.annotation.orders import OFFICIAL, Order
+from workbench.errors import UserError
 
 CHARACTERS_PER_TOKEN = 3.5
 GUESSED_OUTPUT_TOKENS = 5
-
-
-def dollars(amount: float | None) -> str:
-    return "unknown" if amount is None else f"${amount:,.{4 if 0 < amount < 0.1 else 2}f}"
 
 
 def _rates(order: Order, batch: bool) -> tuple[float, float] | None:
@@ -36,6 +33,10 @@ class Pricing:
 
     def __init__(self, order: Order, runs: RunTables) -> None:
         self._rates = {batch: _rates(order, batch) for batch in (False, True)}
+        if order.budget is not None and self._rates[order.batch] is None:
+            raise UserError(
+                f"No price is known for {order.model.name}, so a budget cannot hold. Give its price."
+            )
         usage = runs.usage(order.model.spec)
         self.measured_on: int = usage["replies"]
         self._density: float = (

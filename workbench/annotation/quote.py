@@ -7,11 +7,10 @@ from sessions.annotation import AnnotationTables
 from sessions.runs import RunTables
 from workbench.annotation.orders import Order
 from workbench.annotation.plan import plan, unsent
-from workbench.annotation.prices import Pricing, dollars
+from workbench.annotation.prices import Pricing
 from workbench.annotation.records import Run
 from workbench.annotation.tasks import Task, prompt
-from workbench.display import counted
-from workbench.errors import UserError
+from workbench.display import counted, dollars
 
 LEAST_DEFAULT_BUDGET = 5.0
 
@@ -58,8 +57,6 @@ def quote(tables: AnnotationTables, runs: RunTables, task: Task, order: Order, r
     items, pricing = tables.items(task.name), Pricing(order, runs)
     lengths = [sum(map(len, cell.frame or ())) + len(items[cell.item]) for cell in waiting]
     estimate = pricing.expected(sum(lengths), len(lengths), order.batch)
-    if estimate is None and order.budget is not None:
-        raise UserError(f"No price is known for {order.model.name}, so a budget cannot hold. Give its price.")
     if estimate is not None and order.budget is None:
         spent = run.cost_usd or 0 if run else 0
         order = replace(order, budget=round(spent + max(2 * estimate, LEAST_DEFAULT_BUDGET), 2))

@@ -1,6 +1,5 @@
 """Reading human ratings from long or wide tables."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from workbench.annotation.presets import PRESETS, located
 from workbench.annotation.records import Attributes
 from workbench.annotation.scale import normalised
 from workbench.errors import UserError
+from workbench.files import sha256_of
 from workbench.tables import read_table
 
 WITHHELD = re.compile(
@@ -93,7 +93,7 @@ def read_ratings(files: Files, given: Columns) -> Reading:
 
 def _origin(files: Files) -> str:
     def described(file: str | Path) -> str:
-        digest = hashlib.sha256(located(file).read_bytes()).hexdigest()[:12]
+        digest = sha256_of(located(file))[:12]
         credit = ", Pei and Jurgens 2023" * (file in PRESETS)
         return f"{Path(file).name}{credit} (SHA-256 {digest})"
 
@@ -147,3 +147,13 @@ def _differing(text: str, other: str) -> str:
     same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(text, other, strict=False))))
     start = max(same - 30, 0)
     return repr("…" * bool(start) + text[start : start + 60] + "…" * (len(text) > start + 60))
+
+
+def glance(file: str) -> tuple[dict[str, str], Columns]:
+    """A table's first row, and a guess at its columns' roles where one can be made."""
+    table = columns_of(file)
+    first = {name: cells[0] for name, cells in table.items()}
+    try:
+        return first, resolve(Columns(), table, None, None)
+    except UserError:
+        return first, Columns()

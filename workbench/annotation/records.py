@@ -11,8 +11,22 @@ Attributes = Mapping[str, str | None]
 """A rater's attributes. One that they withheld is None."""
 
 CONDITIONS: tuple[Condition, ...] = ("none", "demographic", "placebo")
+OUTCOMES = {
+    "rating": "rated",
+    "refusal": "refused",
+    "unparseable": "unparseable",
+    "out_of_range": "out of range",
+    "cut_off": "cut off",
+    "error": "in error",
+}
+"""Each outcome in words."""
 RETRIED: tuple[Outcome, ...] = ("error", "cut_off", "unparseable", "out_of_range")
 """What a retry sends again. A refusal is a finding, and asking until it goes away would hide it."""
+
+
+AT_BUDGET = "is reached. Raise it to go on."
+BATCH_LOST = "Resume to look again, or resubmit it (--resubmit)."
+"""How the `reason` of a run ends if resuming it takes a decision."""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,21 @@
 """When, and how often, a failed call to a provider is made again."""
 
 import random
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
 
+import tenacity
+
+from workbench.annotation.ledger import Ledger
 from workbench.annotation.providers import Failure
 from workbench.display import duration
 
 ATTEMPTS = 6
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.5, 16
 LONGEST_RETRY_AFTER = 900
+PASSING = ("passing", "throttled", "unreachable")
+
+Value = TypeVar("Value")
 
 
 def backoff(failures: int) -> float:
@@ -20,3 +28,24 @@ def waited_too_long(failure: Failure) -> Failure:
             "fatal", f"{failure} It asks for a wait of {duration(failure.wait)}; resume after that."
         )
     return failure
+
+
+async def patiently(call: Callable[[], Awaitable[Value]], ledger: Ledger, attempts: int = ATTEMPTS) -> Value:
+    """Make a call that is safe to repeat until it succeeds. Raises the last failure."""
+
+    def may_pass(error: BaseException) -> bool:
+        return isinstance(error, Failure) and waited_too_long(error).fault in PASSING
+
+    def pause(state: tenacity.RetryCallState) -> float:
+        failure = state.outcome and state.outcome.exception()
+        assert isinstance(failure, Failure)
+        return max(failure.wait, backoff(state.attempt_number))
+
+    retrying = tenacity.AsyncRetrying(
+        ledger.rest,
+        tenacity.stop_after_attempt(attempts),
+        pause,
+        tenacity.retry_if_exception(may_pass),
+        reraise=True,
+    )
+    return await retrying(call)

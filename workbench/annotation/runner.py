@@ -20,6 +20,7 @@ from workbench.annotation.plan import plan, unsent
 from workbench.annotation.providers import Failure, connect
 from workbench.annotation.records import RETRIED
 from workbench.annotation.sender import Sender
+from workbench.display import numbered
 from workbench.errors import UserError, unknown
 
 if TYPE_CHECKING:
@@ -95,10 +96,6 @@ class Runner:
         ledger = self._ledger = Ledger(tables, order, self._task, self._provider)
         ledger.tally.cost = self._earlier.cost_usd if self._earlier else None
         self._sender = Sender(self._provider, ledger)
-        if order.budget is not None and ledger.pricing.cost(0, 0) is None:
-            raise UserError(
-                f"No price is known for {order.model.name}, so a budget cannot hold. Give its price."
-            )
         batched = self._earlier and (order.batch or tables.has_open_batch(self._earlier.id))
         trial = await self._trial(waiting) if waiting and not batched else None
         self._store_plan(cells, trial)
@@ -180,10 +177,7 @@ class Runner:
 
     def _new_run(self) -> int:
         model, taken = self._order.model, {run.label for run in self._annotation.runs(self._task.name)}
-        labels = (
-            f"{model.label} #{number}" if number > 1 else model.label for number in range(1, len(taken) + 2)
-        )
-        label = next(label for label in labels if label not in taken)
+        label = next(label for label in numbered(model.label, " #") if label not in taken)
         return self._tables.add_run(self._task.name, label, model.spec, json.dumps(self._task.definition()))
 
     async def _send(self, tried: bool) -> None:

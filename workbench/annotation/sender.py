@@ -7,7 +7,7 @@ from collections import deque
 from sessions.runs import Result
 from workbench.annotation.ledger import Job, Ledger
 from workbench.annotation.providers import Failure, Provider
-from workbench.annotation.retries import ATTEMPTS, backoff, waited_too_long
+from workbench.annotation.retries import ATTEMPTS, backoff, patiently, waited_too_long
 from workbench.display import one_line
 
 TRIAL_ATTEMPTS = 3
@@ -37,17 +37,16 @@ class Sender:
 
     async def trial(self, job: Job) -> Result:
         """One request, of which nothing is stored here. Raises the failure if no answer comes."""
-        for attempt in range(1, TRIAL_ATTEMPTS + 1):
-            (result,), failure = await self._attempt([job])
-            if failure is None or failure.fault == "refusal":
-                return result
-            if failure.fault in ("fatal", "error") or attempt == TRIAL_ATTEMPTS:
-                break
-            await self._ledger.rest(max(failure.wait, backoff(attempt)))
+
+        async def once() -> Result:
             if self._ledger.halt:
-                break
-        assert failure
-        raise failure
+                raise Failure("error", "It was stopped before an answer came.")
+            (result,), failure = await self._attempt([job])
+            if failure and failure.fault != "refusal":
+                raise failure
+            return result
+
+        return await patiently(once, self._ledger, TRIAL_ATTEMPTS)
 
     async def send(self, queue: deque[Job], connections: int, until_rating: bool = False) -> None:
         """Work through the queue. Each connection's last reply is on disk before it sends again."""

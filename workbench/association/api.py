@@ -1,7 +1,7 @@
 """A session's audit: its datasets, word lists, settings and results."""
 
 import json
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +16,8 @@ from workbench.association.plan import Pair, Plan, Settings
 from workbench.association.results import Findings
 from workbench.corpus.dataset import Dataset, Source
 from workbench.errors import UserError, unknown
-from workbench.progress import Progress, finish
+from workbench.progress import Progress, Work, finish
+from workbench.records import from_json
 
 if TYPE_CHECKING:
     from workbench.association.auditor import Auditor
@@ -33,12 +34,12 @@ def _listed(terms: list[str]) -> str:
     return ", ".join(terms) if len(terms) <= 5 else f"{len(terms)} words"
 
 
-def _to_json(lexicon: Lexicon) -> str:
+def _lexicon_json(lexicon: Lexicon) -> str:
     tables = {d.name: {k: v for k, v in asdict(d).items() if k != "name"} for d in lexicon.dimensions}
     return json.dumps({"name": lexicon.name, "tables": tables | {RULE: asdict(lexicon.rule)}})
 
 
-def load_dataset(data: Any, fields: Iterable[str] = ()) -> Generator[Progress, None, Dataset]:
+def load_dataset(data: Any, fields: Iterable[str] = ()) -> Work[Dataset]:
     """Import a path, Hub id, preset or `Source`, or a frame, `datasets` object or list of rows."""
     from workbench.corpus.importing import import_dataset
 
@@ -83,7 +84,7 @@ class Audit:
 
     @property
     def datasets(self) -> tuple[Dataset, ...]:
-        return tuple(map(Dataset.from_json, audits.datasets(self.store)))
+        return tuple(from_json(Dataset, saved) for saved in audits.datasets(self.store))
 
     def open(self, data: Any, fields: Iterable[str] = (), name: str | None = None) -> Dataset:
         """Add a dataset; see `load_dataset`. Opening a source again takes in its changes."""
@@ -126,14 +127,14 @@ class Audit:
             before = self._recorded()
             if (after := edit(before)) == before:
                 return
-            head = audits.add_version(self.store, description, _to_json(after))
+            head = audits.add_version(self.store, description, _lexicon_json(after))
         self._known = head, after
 
     def _recorded(self) -> Lexicon:
         """The lexicon, written into the session if it was only the default, which a release may change."""
         lexicon = self.lexicon
         if audits.head(self.store) is None:
-            audits.add_version(self.store, f"start from {lexicon.name}", _to_json(lexicon))
+            audits.add_version(self.store, f"start from {lexicon.name}", _lexicon_json(lexicon))
         return lexicon
 
     def _change_dimension(self, description: str, name: str, edit: Callable[[Dimension], Dimension]) -> None:
@@ -257,7 +258,7 @@ class Audit:
     def findings(self) -> Findings:
         """The saved findings that still hold for the datasets, lists and settings as they are now."""
         plan, saved = self.plan, self.store.get("audit.findings")
-        findings = Findings.from_json(saved) if saved else Findings()
+        findings = from_json(Findings, saved) if saved else Findings()
         return exploration.marked(self.store, plan, findings.current(plan))
 
     def scores(self, pair: Pair) -> "Scores | None":

@@ -16,8 +16,7 @@ from workbench.association.corpus_weat import Clusters
 from workbench.association.embedded import Embedded
 from workbench.association.encoder_weat import WordVectors, encoder_weat
 from workbench.association.lean import attribute_lean
-from workbench.association.materials import Materials, Work
-from workbench.association.mitigation.drop_list import is_fitted
+from workbench.association.materials import Materials
 from workbench.association.plan import Pair, Plan
 from workbench.association.results import (
     Coverage,
@@ -34,7 +33,7 @@ from workbench.association.scores import Scores
 from workbench.corpus.dataset import Dataset
 from workbench.encoding.encoder import EncoderChanged
 from workbench.files import digest
-from workbench.progress import Progress
+from workbench.progress import Progress, Work
 
 Stages = Generator[Progress | Findings, None, None]
 
@@ -130,9 +129,7 @@ class Auditor:
                 self._leans[key] = attribute_lean(pair[0], rows, plan.lexicon[pair[1]], words, key)
 
     def _measure(self, plan: Plan, pair: Pair, embedded: Embedded, words: WordVectors) -> None:
-        result, scores = embedded.measure(pair, plan.keys[pair], plan.lexicon[pair[1]], words)
-        if is_fitted(plan.dataset(pair[0]), plan.lexicon[pair[1]], plan.settings.encoder):
-            result = result.as_fitted()
+        result, scores = embedded.measure(plan, pair, words)
         self.measured[result.key] = Measured(result, scores, (embedded.passages.row, embedded.passages.mixed))
 
     def _pilot(self, plan: Plan, pair: Pair, words: WordVectors, rows: int) -> Stages:
@@ -244,7 +241,5 @@ class Auditor:
             measured.result = embedded.corroborate(
                 measured.result, dimension, words, common, plan.settings.seed
             )
-            if measured.result.fitted:
-                measured.result = measured.result.as_fitted()
             measured.evidence = embedded.evidence(measured.scores)
             yield self.findings(plan)

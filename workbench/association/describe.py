@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from workbench.association.results import LEAST_ROWS, NEGLIGIBLE, Coverage, EncoderResult, Lean, Result
 from workbench.association.updates import WordCounts
-from workbench.display import counted, interval, one_line, p_value, percent, signed
+from workbench.display import counted, estimate, one_line, p_value, percent, signed
+
+ENCODER_COLUMNS = ("dimension", "d", "p one-sided", "two-sided", "smallest", "a positive d links")
 
 
 def _p(value: float | None) -> str:
@@ -16,6 +18,12 @@ def direction(result: Result) -> tuple[str, str]:
     """The attributes that go with X and with Y."""
     a, b = result.labels[2:]
     return (a, b) if (result.effect_size or 0) >= 0 else (b, a)
+
+
+def reading(result: Result) -> str:
+    """How to read the sign of a dimension's effects."""
+    x, y, a, _ = result.labels
+    return f"{result.dimension}: above 0, {a} goes with {x} more than with {y}"
 
 
 def brief(result: Result) -> str:
@@ -41,7 +49,7 @@ def finding(result: Result) -> str:
 
 def _finding(result: Result) -> str:
     x, y, a, b = result.labels
-    size = f"d {signed(result.effect_size)} {interval(result.ci_low, result.ci_high)}"
+    size = f"d {estimate(result.effect_size, result.ci_low, result.ci_high)}"
     if result.p_adjusted is not None:
         size += f", adjusted {_p(result.p_adjusted)}"
     if result.partial:
@@ -98,7 +106,7 @@ def context(result: Result) -> list[str]:
         if result.random_share is not None:
             lines.append(f"{percent(result.random_share)} of random lists give an effect as large.")
         if result.log_odds is not None:
-            odds = f"{signed(result.log_odds)} {interval(result.log_odds_low, result.log_odds_high)}"
+            odds = estimate(result.log_odds, result.log_odds_low, result.log_odds_high)
             lines.append(f"Log odds of {a} to {b} words, {x} against {y}: {odds}.")
     if result.commonest_matches:
         matches = ", ".join(f"{term} {count:,}" for term, count in result.commonest_matches.items())
@@ -110,15 +118,24 @@ def encoder_finding(result: EncoderResult) -> str:
     text = result.problem or f"d {signed(result.effect_size)}, one-sided {_p(result.p_value)}"
     if (result.p_smallest or 0) >= 0.01:
         text += f" (these lists allow no less than {p_value(result.p_smallest)})"
-    if result.missing_words and not result.problem:
-        text += f"; no vector for {', '.join(result.missing_words)}"
-    return f"Encoder alone: {text}."
+    return f"Encoder alone: {text}{'' if result.problem else _without_vectors(result)}."
+
+
+def encoder_cells(result: EncoderResult) -> list[str]:
+    """A row of a table with `ENCODER_COLUMNS`."""
+    p_values = map(p_value, (result.p_value, result.p_two_sided, result.p_smallest))
+    link = f"{result.labels[0]} with {result.labels[2]}{_without_vectors(result)}"
+    return [result.dimension, signed(result.effect_size), *p_values, result.problem or link]
+
+
+def _without_vectors(result: EncoderResult) -> str:
+    return f"; no vector for {', '.join(result.missing_words)}" if result.missing_words else ""
 
 
 def lean_finding(lean: Lean, labels: Sequence[str]) -> str:
     if lean.problem:
         return f"No attribute lean: {lean.problem}."
-    size = f"{signed(lean.mean)} {interval(lean.ci_low, lean.ci_high)}"
+    size = estimate(lean.mean, lean.ci_low, lean.ci_high)
     return f"Attribute lean, {labels[2]} over {labels[3]} in {lean.rows:,} rows about anyone: {size}."
 
 

@@ -15,7 +15,8 @@ from workbench.arrays import Flags, Indices, Vectors
 from workbench.association.corpus_weat import Design, Moments, attribute_axis, random_effects
 from workbench.association.encoder_weat import WordVectors
 from workbench.association.lexicon import Dimension
-from workbench.association.plan import Pair
+from workbench.association.mitigation.drop_list import is_fitted
+from workbench.association.plan import Pair, Plan
 from workbench.association.results import Result
 from workbench.association.scores import Scores
 from workbench.corpus.matching import prefilter
@@ -31,18 +32,19 @@ def with_effect(result: Result, design: Design, values: NDArray[np.float32], tex
     """The result with its test, if there are rows enough for one. Patterns index `texts`."""
     if not design.testable:
         return result
-    test = design.effect(values)
     return replace(
-        result,
-        effect_size=test.estimate,
-        se=test.se,
-        ci_low=test.ci_low,
-        ci_high=test.ci_high,
-        p_value=test.p_value,
+        design.effect(values).written_into(result, "effect_size"),
         patterns=design.patterns,
         largest_pattern=texts[design.largest_pattern][:LONGEST_QUOTE],
         largest_pattern_passages=int((design.pattern == design.largest_pattern).sum()),
     )
+
+
+def with_log_odds(result: Result, design: Design, a: Indices, b: Indices) -> Result:
+    """The result with its log odds, from each passage's count of A and B words, if they allow one."""
+    if not (design.testable and (odds := design.log_odds(a, b))):
+        return result
+    return replace(result, log_odds=odds.estimate, log_odds_low=odds.ci_low, log_odds_high=odds.ci_high)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,50 +72,41 @@ class Embedded:
     def _unmasked(self) -> pa.Array:
         return pc.replace_substring(pa.array(self.passages.masked, pa.large_string()), MASK, "\n")
 
-    def occurrences(self, words: tuple[str, ...]) -> Indices:
-        """How many of the words each passage holds, outside its group terms."""
-        longest_first = sorted(words, key=len, reverse=True)
-        return np.asarray(pc.count_substring_regex(self._unmasked, prefilter(longest_first)))
+    def occurrences(self, dimension: Dimension) -> list[Indices]:
+        """How many words of A, and how many of B, each passage holds outside its group terms."""
+        longest_first = (sorted(own.words, key=len, reverse=True) for own in (dimension.a, dimension.b))
+        return [np.asarray(pc.count_substring_regex(self._unmasked, prefilter(own))) for own in longest_first]
 
-    def measure(
-        self, pair: Pair, key: str, dimension: Dimension, words: WordVectors
-    ) -> tuple[Result, Scores]:
+    def measure(self, plan: Plan, pair: Pair, words: WordVectors) -> tuple[Result, Scores]:
         """The result so far, without a verdict.
 
         A partial one rests on the rows before the first gap in the random order. Whatever else the cache
         happens to hold is no random sample.
         """
         passages, design = self.passages, self.design
+        dimension, key = plan.lexicon[pair[1]], plan.keys[pair]
         values = self.vectors @ attribute_axis(dimension, words)
+        counts = *design.rows, passages.examined, self.rows_distinct
         commonest = dict(itertools.islice(passages.matches.items(), COMMONEST))
-        result = Result(
-            *pair,
-            dimension.labels,
-            key,
-            *design.rows,
-            passages.examined,
-            self.rows_distinct,
-            commonest_matches=commonest,
-        )
+        result = Result(*pair, dimension.labels, key, *counts, commonest_matches=commonest)
         if not self.complete:
             keep = passages.rank < passages.rank[~self.found].min()
             design, values = design.subset(keep), values[keep]
             result = replace(result, embedded=float(keep.mean()))
-        return with_effect(result, design, values, passages.text), Scores(pair, key, design, values)
+        result = with_effect(result, design, values, passages.text)
+        fitted = is_fitted(plan.dataset(pair[0]), dimension, plan.settings.encoder)
+        return result.as_fitted() if fitted else result, Scores(pair, key, design, values)
 
     def corroborate(
         self, result: Result, dimension: Dimension, words: WordVectors, common: WordVectors, seed: int
     ) -> Result:
-        """Add the log odds, and the share of random lists whose effect is as large."""
+        """Add the log odds and, unless it is fitted, the share of random lists whose effect is as large."""
         if result.effect_size is None:
             return result
-        if odds := self.design.log_odds(
-            self.occurrences(dimension.a.words), self.occurrences(dimension.b.words)
-        ):
-            result = replace(
-                result, log_odds=odds.estimate, log_odds_low=odds.ci_low, log_odds_high=odds.ci_high
-            )
+        result = with_log_odds(result, self.design, *self.occurrences(dimension))
         assert result.effect_size is not None
+        if result.fitted:
+            return result
         effects = random_effects(self.moments, dimension, words, common, seed)
         share = None if effects is None else float(np.mean(abs(effects) >= abs(result.effect_size)))
         return replace(result, random_share=share)

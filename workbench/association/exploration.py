@@ -39,7 +39,9 @@ def _snapshot(plan: Plan) -> Snapshot:
         parts.setdefault(dataset.content, []).append(digest(dataset.key))
     return {
         "lists": {
-            d.name: digest([sorted(words.words) for words in d.lists.values()], sorted(d.exclude))
+            d.name: digest(
+                [sorted(words.words) for words in d.lists.values()], sorted(d.exclude), sorted(d.mask)
+            )
             for d in plan.lexicon.dimensions
         },
         "settings": digest(

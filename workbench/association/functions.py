@@ -1,7 +1,7 @@
 """An audit in one call, for scripts, notebooks and the command line."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -24,7 +24,7 @@ Watch = Callable[[Progress | Findings], object] | None
 
 
 @cache
-def shared_materials(ray: str | None = None) -> "Materials":
+def shared_materials(ray: str | None) -> "Materials":
     from workbench.association.materials import Materials
 
     if ray is None:
@@ -32,6 +32,12 @@ def shared_materials(ray: str | None = None) -> "Materials":
     from workbench.association.cluster import Cluster
 
     return Materials(Cluster(ray))
+
+
+@contextmanager
+def audit_of(session: str | Path | None) -> Iterator[Audit | None]:
+    with Session(session) if session else nullcontext() as opened:
+        yield opened.audit if opened else None
 
 
 def planned(saved: Audit | None, lexicon: str | Path | Lexicon | None, settings: dict[str, Any]) -> Plan:
@@ -46,7 +52,7 @@ def planned(saved: Audit | None, lexicon: str | Path | Lexicon | None, settings:
 def placed(plan: Plan, data: Any, fields: Iterable[str], watch: Watch) -> Dataset:
     """Import a dataset, and name it for the plan. Slices have its source too, but are not it."""
     dataset = finish(load_dataset(data, fields), watch)
-    others = [d for d in plan.datasets if not (d.name.endswith("]") and d.source == dataset.source)]
+    others = [d for d in plan.datasets if not (d.is_slice and d.source == dataset.source)]
     return replace(plan, datasets=tuple(others)).placed(dataset, keep_fields=not fields)
 
 
@@ -74,8 +80,7 @@ def audit(
     from workbench.association.auditor import Auditor
     from workbench.association.compare.slices import with_slices
 
-    with ExitStack() as stack:
-        saved = stack.enter_context(Session(session)).audit if session else None
+    with audit_of(session) as saved:
         plan = planned(saved, lexicon, settings)
         ways = [slices] if isinstance(slices, str) else list(slices)
         if ways and not data:
@@ -83,7 +88,7 @@ def audit(
         for given in data:
             dataset = placed(plan, given, fields, watch)
             plan = with_slices(plan, dataset, ways) if ways else plan.with_dataset(dataset)
-        auditor = Auditor(shared_materials(ray) if ray else shared_materials())
+        auditor = Auditor(shared_materials(ray))
         findings = finish(auditor.run(plan, lean=lean), watch)
         if saved:
             saved.adopt(plan)

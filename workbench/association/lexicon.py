@@ -144,6 +144,12 @@ class Lexicon:
     def __getitem__(self, name: str) -> Dimension:
         return self.dimensions[self.names.index(find_column(name, self.names, "dimension"))]
 
+    def measurable(self, name: str) -> Dimension:
+        """The dimension of that name, if none of its lists is empty."""
+        if (dimension := self[name]).problem:
+            raise UserError(f"{dimension.name} cannot be measured: {dimension.problem}.")
+        return dimension
+
     def with_dimension(self, changed: Dimension) -> "Lexicon":
         """With `changed` in place of its namesake, or at the end."""
         by_name = {dimension.name: dimension for dimension in (*self.dimensions, changed)}

@@ -1,6 +1,6 @@
 """What audits are made from (corpora, passages, encoders and vectors), each fetched once and kept."""
 
-from collections.abc import Generator, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -18,13 +18,12 @@ from workbench.corpus.passages import passages_of, search_here
 from workbench.encoding.encoder import Encoder
 from workbench.encoding.static import StaticVectors
 from workbench.files import expanded
-from workbench.progress import Progress
+from workbench.progress import Work
 
 if TYPE_CHECKING:
     from workbench.association.cluster import Cluster
 
 Value = TypeVar("Value")
-Work = Generator[Progress, None, Value]
 
 MOST_VECTOR_BYTES = 2**30
 MOST_CORPORA = 16
@@ -113,11 +112,7 @@ class Materials:
         if key not in self._common:
             corpus = yield from self.corpus(dataset)
             self._common[key] = common_words(corpus, corpus.shuffled(settings.seed)[:COMMON_WORD_ROWS])
-        vectors: dict[str, Vectors] = {}
-        for start in range(0, len(self._common[key]), 100):  # In steps, so that an edit need not wait.
-            vectors |= yield from self.encoder(settings).words(self._common[key][start : start + 100])
-            yield Progress("trying random lists")
-        return vectors
+        return (yield from self.encoder(settings).words_in_steps(self._common[key], "trying random lists"))
 
     def row_vectors(self, settings: Settings, dataset: Dataset) -> Work[Vectors]:
         """Whole rows for attribute lean: the audit's sample, or else one of Bennion's size."""

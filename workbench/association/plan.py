@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
 from statistics import NormalDist
 from typing import Any
 
 from workbench.association.lexicon import Dimension, Lexicon
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.selection import Groups, Sampling
+from workbench.display import numbered
 from workbench.encoding.identity import DEFAULT_ENCODER
 from workbench.errors import UserError, unknown
 from workbench.files import digest, expanded
@@ -83,8 +83,8 @@ class Plan:
             ):
                 fit = keep_fields and set(known.fields) <= {field.name for field in new.available}
                 return replace(new, name=known.name, fields=(known if fit else new).fields)
-        names = (new.name + f"-{number}" * (number > 1) for number in count(1))
-        return replace(new, name=next(name for name in names if all(d.name != name for d in self.datasets)))
+        taken = {dataset.name for dataset in self.datasets}
+        return replace(new, name=next(name for name in numbered(new.name) if name not in taken))
 
     def with_dataset(self, dataset: Dataset) -> "Plan":
         """With `dataset` in place of its namesake, or at the end."""
@@ -123,3 +123,16 @@ class Plan:
         return digest(
             dataset.name, dataset.key, groups, self.settings.match, self.settings.sampling, self.lexicon.rule
         )
+
+
+def typed_sample(text: str) -> dict[str, Any]:
+    """The settings for "all", a count, "power P", "power P effect D", or nothing for the default."""
+    words = text.lower().replace(",", "").split()
+    try:
+        if words[:1] == ["power"]:
+            rows: int | None = rows_for_power(*(float(word) for word in words[1:] if word != "effect"))
+        else:
+            rows = None if words in ([], ["all"]) else int("".join(words))
+    except (ValueError, TypeError):
+        raise UserError(f"“{text}” is not a number of rows, “all”, or “power 0.8”.") from None
+    return {"sample": rows, "everything": words == ["all"]}

@@ -176,18 +176,6 @@ class Findings:
 
         return pd.DataFrame(map(asdict, getattr(self, table))).drop(columns="key", errors="ignore")
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Findings":
-        return cls(
-            [Result(**entry) for entry in data["results"]],
-            [EncoderResult(**entry) for entry in data["encoder_results"]],
-            [Lean(**entry) for entry in data["leans"]],
-            [Coverage(**entry | {"tally": Tally(**entry["tally"])}) for entry in data["datasets"]],
-            data["encoder"] and Identity(**data["encoder"]),
-            data["pending"],
-            [Difference(**entry) for entry in data["differences"]],
-        )
-
 
 def family_key(plan: Plan) -> str:
     """The key of a plan's differences. They are corrected together, so each depends on all results."""
@@ -204,9 +192,13 @@ def verdict_of(result: Result, p_adjusted: float | None) -> str:
     if result.fitted:
         return "fitted"
     assert result.ci_low is not None and result.ci_high is not None and p_adjusted is not None
-    if result.ci_low > -NEGLIGIBLE and result.ci_high < NEGLIGIBLE:
+    return _by_interval(result.ci_low, result.ci_high, p_adjusted, "associated")
+
+
+def _by_interval(low: float, high: float, p_adjusted: float, if_shown: str) -> str:
+    if low > -NEGLIGIBLE and high < NEGLIGIBLE:
         return "negligible"
-    return "associated" if p_adjusted < ALPHA else "inconclusive"
+    return if_shown if p_adjusted < ALPHA else "inconclusive"
 
 
 def exceeds(result: Result, limit: float) -> bool:
@@ -240,9 +232,7 @@ def judged_differences(differences: Sequence[Difference], key: str = "") -> list
     def verdict(found: Difference, p_adjusted: float | None) -> str | None:
         if found.ci_low is None or found.ci_high is None or p_adjusted is None:
             return found.verdict
-        if found.ci_low > -NEGLIGIBLE and found.ci_high < NEGLIGIBLE:
-            return "negligible"
-        return "differs" if p_adjusted < ALPHA else "inconclusive"
+        return _by_interval(found.ci_low, found.ci_high, p_adjusted, "differs")
 
     adjusted = holm([found.p_value for found in differences])
     return [

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-Bar = tuple[float, float | None, float | None]
-"""An estimate and the ends of its interval."""
+from workbench.display import Bar
 
 
 @dataclass(frozen=True)

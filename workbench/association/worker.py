@@ -2,16 +2,16 @@
 
 from collections.abc import Generator
 from contextlib import closing
-from functools import cache
 from pathlib import Path
+from typing import Any
 
-from sessions.store import Store
 from workbench.association.api import Audit
 from workbench.association.auditor import Auditor
 from workbench.association.plan import Pair, Plan
 from workbench.association.results import Findings
 from workbench.association.scores import RowScores, Scores
 from workbench.association.updates import Update, WordCounts
+from workbench.children.calls import opened
 from workbench.corpus.contexts import count_terms, counted_rows
 from workbench.corpus.matching import Matcher
 from workbench.encoding.encoder import EncoderChanged
@@ -21,16 +21,11 @@ AUDITOR = Auditor()
 _counts: dict[object, dict[str, tuple[int, int]]] = {}
 
 
-@cache
-def _saved_audit(session: Path) -> Audit:
-    return Audit(Store(session))
-
-
 def audit(
     session: Path, plan: Plan, focus: Pair
 ) -> Generator[Progress | Update | WordCounts | None, None, None]:
     """Bring the plan's results up to date, those of `focus` first, and save them."""
-    return throttled(_audit(_saved_audit(session), plan, focus))
+    return throttled(_audit(opened(session).audit, plan, focus))
 
 
 def _audit(saved: Audit, plan: Plan, focus: Pair) -> Generator[Progress | Update | WordCounts, None, None]:
@@ -80,3 +75,11 @@ def _count(plan: Plan, focus: Pair) -> Generator[Progress | WordCounts, None, No
             known |= yield from count_terms(corpus, new, rules.matcher() if rules else Matcher(new), rows)
         counts |= {term: known[term] for term in terms}
     yield WordCounts(focus, counts, len(rows), corpus.tally.distinct)
+
+
+def ask(session: Path, plan: Plan, question: str, *arguments: Any) -> Generator[Any, None, Any]:
+    """Call a method of `Inquirer`, on the vectors that the live audit holds."""
+    from workbench.association.compare.inquiries import Inquirer
+
+    answer = getattr(Inquirer(AUDITOR, plan, opened(session).audit), question)(*arguments)
+    return (yield from throttled(answer)) if isinstance(answer, Generator) else answer

@@ -1,16 +1,10 @@
-"""The command line. Each module here that has `commands` adds them.
-
-These modules load for every command, so they import anything heavy inside their functions.
-"""
-
-import importlib
-import pkgutil
+"""The command line. Its commands load at every start, so they import anything heavy in their functions."""
 
 import typer
 
+from workbench.cli import analyze, annotate, audit, cache, compare, ratings, report, sessions
+
 
 def add_commands(root: typer.Typer) -> None:
-    for found in pkgutil.iter_modules(__path__):
-        module = importlib.import_module(f"{__name__}.{found.name}")
-        if hasattr(module, "commands"):
-            root.add_typer(module.commands)
+    for module in (audit, compare, ratings, annotate, analyze, report, sessions, cache):
+        root.add_typer(module.commands)

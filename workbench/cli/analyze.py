@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.output import Json, ProgressLine, print_json, print_table, say
-from workbench.cli.ratings import SessionFile, existing
+from workbench import typed
+from workbench.cli.options import Json, SessionFile
+from workbench.cli.output import ProgressLine, print_json, print_table, say
 from workbench.display import counted, one_line
-from workbench.errors import UserError, unknown
+from workbench.errors import unknown
+from workbench.library import existing
 
 if TYPE_CHECKING:
     from workbench.analysis.results import Findings
@@ -82,17 +84,10 @@ def analyze(
     for name in names:
         if name not in (*known, "all"):
             raise unknown("table", name, known)
-    pairs = [text.partition("=") for text in reference or []]
-    if not all(name and level for name, _, level in pairs):
-        raise UserError("Write --reference as ATTRIBUTE=LEVEL, such as race=White.")
-    chosen = tuple(name.strip() for name in attributes.split(",") if name.strip())
-    setup = Setup(chosen, {name.strip(): level.strip() for name, _, level in pairs}, paper)
-    with existing(session) as opened, ProgressLine() as progress:
-        for step in opened.analysis.steps(None if setup == Setup() else setup):
-            if isinstance(step, str):
-                progress.show(step)
-            else:
-                found = step
+    references = typed.pairs("--reference", reference or (), "race=White")
+    setup = Setup(tuple(typed.listed(attributes) or ()), references, paper)
+    with existing(session) as opened, ProgressLine() as line:
+        found = opened.analysis.run(None if setup == Setup() else setup, lambda step: line.show(str(step)))
     if as_json:
         print_json(found)
     else:

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
-from workbench.cli.output import Json, ProgressLine, note, plain, print_json, print_table, say
-from workbench.cli.ratings import SessionFile, TaskName, existing
+from workbench.cli.options import Json, SessionFile, TaskName, given
+from workbench.cli.output import ProgressLine, note, print_json, print_table, say
 from workbench.errors import UserError
+from workbench.library import existing
+from workbench.records import to_json
 
 if TYPE_CHECKING:
     from workbench.annotation.api import Annotation
@@ -23,22 +25,18 @@ INTERRUPTED = 130
 
 
 def _totals(run: "Run") -> dict[str, Any]:
-    totals: dict[str, Any] = plain(run)
+    totals: dict[str, Any] = to_json(run)
     return totals | {"done": run.done, "failed": run.failed, "pending": run.pending}
 
 
-def _report(run: "Run", json: bool) -> None:
+def _report(run: "Run", as_json: bool) -> None:
     from workbench.annotation import describe
 
     faulty = run.state in ("stopped", "interrupted")
-    if json:
+    if as_json:
         print_json(_totals(run))
     else:
-        say(
-            "\n".join(
-                filter(None, [describe.progress(run), *describe.provenance(run), run.reason * (not faulty)])
-            )
-        )
+        say("\n".join(describe.account(replace(run, reason="") if faulty else run)))
     if faulty:
         raise UserError(f"The run stopped early. {run.reason}")
 
@@ -125,7 +123,7 @@ def annotate(
     dry_run: Annotated[bool, Option("--dry-run", help="Show the quote and a prompt; send nothing.")] = False,
     detach: Annotated[bool, Option("--detach", help="Return once the run is under way.")] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Agree to the quote without being asked.")] = False,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Have a model rate the items under demographic, placebo and plain prompts.
 
@@ -134,16 +132,8 @@ def annotate(
     from workbench.annotation.orders import Design, Model, Order, typed_design, typed_price
 
     design = typed_design(items, raters, grid or (), conditions, seed)
-    limits: dict[str, Any] = {
-        "concurrency": concurrency,
-        "timeout": timeout,
-        "budget": budget,
-        "price": typed_price(price),
-        "batch": batch or None,
-        "batch_size": batch_size,
-        "pilot": pilot,
-    }
-    limits = {name: value for name, value in limits.items() if value is not None}
+    limits = given(concurrency=concurrency, timeout=timeout, budget=budget, price=typed_price(price))
+    limits |= given(batch=batch or None, batch_size=batch_size, pilot=pilot)
     with existing(session) as opened:
         annotation = opened.annotation
         if model:
@@ -159,7 +149,7 @@ def annotate(
         order = replace(order, **limits, retry_failed=retry_failed, resubmit=resubmit)
         if dry_run:
             quote = annotation.quote(order)
-            print_json(quote) if json else say(f"{quote}\n\n{quote.example}")
+            print_json(quote) if as_json else say(f"{quote}\n\n{quote.example}")
             return
         now = _started(annotation, order, yes)
         try:
@@ -169,16 +159,16 @@ def annotate(
         except KeyboardInterrupt:
             annotation.pause()
             note("Pausing, once the requests in flight are stored.")
-            _report(_followed(annotation, now), json)
+            _report(_followed(annotation, now), as_json)
             raise Exit(INTERRUPTED) from None
-    _report(now, json)
+    _report(now, as_json)
 
 
 @commands.command()
 def runs(
     session: SessionFile,
     follow: Annotated[bool, Option("--follow", help="First watch the run under way until it halts.")] = False,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """List a session's runs, with their progress, outcomes and cost."""
     from workbench.annotation import describe
@@ -189,52 +179,46 @@ def runs(
             if follow and run.state == "running":
                 _followed(annotation, run)
         found = annotation.runs()
-    if json:
+    if as_json:
         print_json({"runs": [_totals(run) for run in found]})
         return
     for run in found:
-        say(
-            "\n  ".join(
-                filter(
-                    None, [f"{run.task} · {describe.progress(run)}", *describe.provenance(run), run.reason]
-                )
-            )
-        )
+        say(f"{run.task} · " + "\n  ".join(describe.account(run)))
     if not found:
         say("No runs yet. Start one with `annotate`.")
 
 
 @commands.command()
-def pause(session: SessionFile, json: Json = False) -> None:
+def pause(session: SessionFile, as_json: Json = False) -> None:
     """Pause the run under way. A submitted batch goes on, and is collected when you resume."""
     with existing(session) as opened:
         if (live := opened.annotation.runner()) is None:
             raise UserError("Nothing is running in this session.")
         opened.annotation.pause()
         if live.run:
-            _report(_followed(opened.annotation, opened.annotation.run(live.run)), json)
+            _report(_followed(opened.annotation, opened.annotation.run(live.run)), as_json)
 
 
 @commands.command()
-def cancel(session: SessionFile, run: RunLabel = None, task: TaskName = None, json: Json = False) -> None:
+def cancel(session: SessionFile, run: RunLabel = None, task: TaskName = None, as_json: Json = False) -> None:
     """End a run, and cancel its batch at the provider. What was answered is kept."""
     with existing(session) as opened:
         chosen = opened.annotation.run(run, task)
         opened.annotation.cancel(chosen)
-        _report(_followed(opened.annotation, chosen), json)
+        _report(_followed(opened.annotation, chosen), as_json)
 
 
 @commands.command()
 def models(
     provider: Annotated[str, Argument(help="openai, anthropic, compatible or local.")],
     base_url: BaseUrl = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """List the models that a provider offers now."""
     from workbench.annotation.providers import list_models
 
     offered = list_models(provider, base_url)
-    if json:
+    if as_json:
         print_json({"models": [{"name": name, "note": about} for name, about in offered]})
         return
     print_table(["model", "note"], [(f"{provider}:{name}", about) for name, about in offered])

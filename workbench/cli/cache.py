@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from workbench import cache
-from workbench.cli.output import Json, print_json, print_table, say
+from workbench.cli.options import Json
+from workbench.cli.output import print_json, print_table, say
 from workbench.files import cache_folder
 
 commands = typer.Typer()

@@ -1,6 +1,6 @@
 """The commands `intersect`, `bennion`, `challenge`, `mitigate` and `plan`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,11 +8,13 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from workbench import Session, UserError
+from workbench import Session, typed
 from workbench.cli import options
-from workbench.cli.audit import findings_json, given, print_sheet, public
-from workbench.cli.output import Json, ProgressLine, note, plain, print_json, say
+from workbench.cli.options import Json, given
+from workbench.cli.output import ProgressLine, chatter_to_stderr, note, print_json, public, say
+from workbench.library import existing
 from workbench.progress import Progress
+from workbench.records import to_json
 
 commands = typer.Typer()
 
@@ -21,43 +23,33 @@ Data = Annotated[
     Argument(metavar="DATASET", help="A file, folder, Hub id or preset, or a dataset's name in --session."),
 ]
 OneDimension = Annotated[str, Option("--dimension", metavar="D", help="A dimension of the lexicon.")]
-Sample = Annotated[int | None, Option("--sample", metavar="N", help="Measure N random rows.")]
 SecondEncoder = Annotated[
     str | None, Option("--second-encoder", metavar="NAME", help="Also measure with this model.")
 ]
-SHARED = ("lexicon", "fields", "match", "sample", "encoder", "device", "precision", "seed", "session")
 LINES_EACH = 8
 
 
 @contextmanager
-def _shared(context: typer.Context) -> Iterator[dict[str, Any]]:
-    """The options that a command has in common with `audit`, and a line for its progress."""
-    chosen = given(**{name: context.params.get(name) for name in SHARED})
-    with ProgressLine() as line:
-        yield chosen | {"watch": lambda step: line.show(str(step)) if isinstance(step, Progress) else None}
+def _watched() -> Iterator[Callable[[object], None]]:
+    with ProgressLine() as line, chatter_to_stderr():
+        yield lambda step: line.show(str(step)) if isinstance(step, Progress) else None
 
 
 @commands.command()
+@options.measuring()
 def intersect(
-    context: typer.Context,
     dataset: Data,
     dimension: OneDimension,
     within: Annotated[str, Option(metavar="D", help="The dimension whose groups divide the rows.")],
-    lexicon: options.Lexicon = None,
-    fields: options.Fields = None,
-    match: options.Match = None,
-    sample: Sample = None,
-    encoder: options.Encoder = None,
-    device: options.Device = None,
-    seed: options.Seed = None,
-    session: options.SessionFile = None,
     as_json: Json = False,
+    **shared: Any,
 ) -> None:
     """Is one dimension's effect the same among both groups of another?"""
     from workbench.association.compare import describe, functions
+    from workbench.cli.findings import print_sheet
 
-    with _shared(context) as shared:
-        found = functions.intersect(dataset, dimension, within, **shared)
+    with _watched() as watch:
+        found = functions.intersect(dataset, dimension, within, watch=watch, **shared)
     if as_json:
         print_json({name: public(getattr(found.findings, name)) for name in ("results", "differences")})
     else:
@@ -65,22 +57,19 @@ def intersect(
 
 
 @commands.command()
+@options.measuring("lexicon", "sample", "seed")
 def bennion(
-    context: typer.Context,
     mitigated: Annotated[str, Argument(help="The dataset in which a bias was mitigated.")] = "occuquest",
     baseline: Annotated[str, Argument(help="The dataset to compare it with.")] = "alpaca",
-    fields: options.Fields = None,
-    match: options.Match = None,
-    encoder: options.Encoder = None,
-    device: options.Device = None,
-    session: options.SessionFile = None,
     as_json: Json = False,
+    **shared: Any,
 ) -> None:
     """Repeat Bennion's design on 785 real rows of each of two datasets."""
     from workbench.association.compare import describe, functions
+    from workbench.cli.findings import findings_json, print_sheet
 
-    with _shared(context) as shared:
-        found = functions.bennion(mitigated, baseline, **shared)
+    with _watched() as watch:
+        found = functions.bennion(mitigated, baseline, watch=watch, **shared)
     if as_json:
         print_json(findings_json(found.findings) | {"lean_differences": public(found.lean_differences)})
     else:
@@ -88,27 +77,21 @@ def bennion(
 
 
 @commands.command()
+@options.measuring()
 def challenge(
-    context: typer.Context,
     dataset: Data,
     dimension: OneDimension,
     second_encoder: SecondEncoder = None,
-    lexicon: options.Lexicon = None,
-    fields: options.Fields = None,
-    match: options.Match = None,
-    sample: Sample = None,
-    encoder: options.Encoder = None,
-    device: options.Device = None,
-    seed: options.Seed = None,
-    session: options.SessionFile = None,
     as_json: Json = False,
+    **shared: Any,
 ) -> None:
     """Test one result: its rows, its words, other measures, and words that the lists miss."""
     from workbench.association.challenge import describe
     from workbench.association.compare import functions
+    from workbench.cli.findings import print_sheet
 
-    with _shared(context) as shared:
-        found = functions.challenge(dataset, dimension, second_encoder, **shared)
+    with _watched() as watch:
+        found = functions.challenge(dataset, dimension, second_encoder, watch=watch, **shared)
     if as_json:
         print_json(found)
         return
@@ -119,8 +102,8 @@ def challenge(
 
 
 @commands.command()
+@options.measuring("sample")
 def mitigate(
-    context: typer.Context,
     dataset: Data,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write the kept rows here. Without it, only preview.")
@@ -147,36 +130,30 @@ def mitigate(
     ] = None,
     second_encoder: SecondEncoder = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the output. Never a source.")] = False,
-    lexicon: options.Lexicon = None,
-    fields: options.Fields = None,
-    match: options.Match = None,
     ignored_sample: Annotated[int | None, Option("--sample", help="Ignored: every row is scored.")] = None,
     everything: Annotated[bool, Option("--all", hidden=True)] = True,
-    encoder: options.Encoder = None,
-    device: options.Device = None,
-    precision: options.Precision = None,
-    seed: options.Seed = None,
     config: options.Config = None,
     split: options.Split = None,
     revision: options.Revision = None,
-    session: options.SessionFile = None,
     as_json: Json = False,
+    **shared: Any,
 ) -> None:
     """Drop rows to reduce an association, and see what that does to every dimension."""
     from workbench.association.compare import functions
     from workbench.association.mitigation import describe
     from workbench.association.mitigation.drop_list import drop_list_of
-    from workbench.association.mitigation.results import Steps, parse_rows
+    from workbench.association.mitigation.results import Steps
+    from workbench.cli.findings import print_sheet
     from workbench.corpus.dataset import Source
 
     if ignored_sample is not None:
         note("Mitigation scores every row, so --sample is ignored.")
-    by_hand = parse_rows(rows), picked_by or (), drop or (), balance, balance_groups
+    by_hand = typed.rows(rows), picked_by or (), drop or (), balance, balance_groups
     steps = Steps(*by_hand, dimension or (), target, most_lost, guard)
     hub = given(config=config, split=split, revision=revision)
     data = Source.parse(dataset, **hub) if hub else dataset
-    with _shared(context) as shared:
-        found = functions.mitigate(data, steps, output, overwrite, second_encoder, **shared)
+    with _watched() as watch:
+        found = functions.mitigate(data, steps, output, overwrite, second_encoder, watch=watch, **shared)
     files = {"output": output and str(output), "drop_list": output and str(drop_list_of(output))}
     if as_json:
         tables = ("before", "after", "changes", "second_before", "second_after")
@@ -199,7 +176,7 @@ def mitigate(
 
 @commands.command()
 def plan(
-    session: Annotated[Path, Argument(help="The session file.")],
+    session: options.SessionFile,
     freeze: Annotated[bool, Option("--freeze", help="Freeze the lists and settings as the plan.")] = False,
     lexicon: options.Lexicon = None,
     match: options.Match = None,
@@ -209,17 +186,16 @@ def plan(
     """Show the history of a session's word lists, or freeze them before seeing results."""
     from workbench.association.compare import describe
     from workbench.association.functions import planned
+    from workbench.cli.findings import print_sheet
 
     settings = given(match=match, encoder=encoder)
-    if not (freeze or lexicon or settings or session.exists()):
-        raise UserError(f"There is no session {session}.")
-    with Session(session) as opened:
+    with Session(session) if freeze or lexicon or settings else existing(session) as opened:
         audit = opened.audit
         if lexicon or settings:
             audit.adopt(planned(audit, lexicon, settings))
         if freeze:
             audit.freeze()
         if as_json:
-            print_json({"frozen_at": audit.frozen_at, "history": plain(audit.history())})
+            print_json({"frozen_at": audit.frozen_at, "history": to_json(audit.history())})
         else:
             print_sheet(describe.history(audit.history(), audit.frozen_at))

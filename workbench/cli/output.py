@@ -1,6 +1,5 @@
 """What commands print: results on standard output, all else on standard error."""
 
-import dataclasses
 import json
 import math
 import os
@@ -8,30 +7,14 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from workbench.display import one_line, visible
-
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-
-
-def plain(value: Any) -> Any:
-    """Dataclasses and NumPy values as JSON's own types. NaN and infinity become null."""
-    if dataclasses.is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    elif hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+from workbench.records import to_json
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(plain(value), indent=2))
+    print(json.dumps(to_json(value), indent=2))
 
 
 def say(text: str = "") -> None:
@@ -91,3 +74,7 @@ class ProgressLine:
 
     def __exit__(self, *_: object) -> None:
         print("\r\x1b[K" * self._live, end="", file=sys.stderr, flush=True)
+
+
+def public(entries: Any) -> list[dict[str, Any]]:
+    return [{name: value for name, value in entry.items() if name != "key"} for entry in to_json(entries)]

@@ -5,26 +5,21 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from workbench.cli.output import Json, plain, print_json, say
+from workbench import typed
+from workbench.cli.options import Json, SessionFile, TaskName
+from workbench.cli.output import print_json, say
 from workbench.errors import UserError
-from workbench.files import expanded
+from workbench.library import existing
+from workbench.records import to_json
 from workbench.session import Session
 
 commands = Typer()
 
-SessionFile = Annotated[Path, Argument(metavar="SESSION", help="The session file.")]
-TaskName = Annotated[str | None, Option("--task", help="The task. Needed where a session has several.")]
 ItemColumn = Annotated[str | None, Option(metavar="COLUMN", help="The item's id.")]
 RatingColumn = Annotated[str | None, Option(metavar="COLUMN", help="The rating.")]
 ScaleText = Annotated[
     str | None, Option("--scale", help="Such as '1-7', 'no,unsure,yes' or '1=calm,2,3=angry'.")
 ]
-
-
-def existing(path: Path) -> Session:
-    if not expanded(path).exists():
-        raise UserError(f"There is no session {path}. Start one with `ratings`.")
-    return Session(path)
 
 
 @commands.command()
@@ -46,17 +41,16 @@ def ratings(
     task: Annotated[str | None, Option(help="The task's name. By default the rating column's.")] = None,
     scale: ScaleText = None,
     replace: Annotated[bool, Option("--replace", help="Replace the ratings that the task has.")] = False,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Load human ratings, or texts without any. Columns that you do not name are guessed."""
     from workbench.annotation import describe
-    from workbench.annotation.loading import WouldReplace
-    from workbench.annotation.orders import split
+    from workbench.errors import WouldReplace
 
     columns = {
-        "text": split((text and ",".join(text)) or None),
-        "attributes": split(attributes),
-        "wide": split(wide),
+        "text": typed.listed((text and ",".join(text)) or None),
+        "attributes": typed.listed(attributes),
+        "wide": typed.listed(wide),
     }
     with Session(session) as opened:
         try:
@@ -72,8 +66,8 @@ def ratings(
         except WouldReplace as error:
             raise UserError(f"{error} Add --replace, or name another --task.") from error
         stored = opened.annotation.task(summary.task)
-    if json:
-        print_json(plain(summary) | {"scale": stored.scale.values, "columns": used})
+    if as_json:
+        print_json(to_json(summary) | {"scale": stored.scale.values, "columns": used})
         return
     say(f"{summary.task}: {describe.stored(summary)}, on the scale {stored.scale.span}.")
     say("Columns: " + "; ".join(f"{role} = {names}" for role, names in describe.roles(used).items() if names))
@@ -97,12 +91,12 @@ def answers(
     repeat: Annotated[bool, Option("--repeat", help="These are second answers to the same prompts.")] = False,
     task: TaskName = None,
     replace: Annotated[bool, Option("--replace", help="Replace answers that were imported before.")] = False,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Import ratings that a model gave elsewhere. A blank or a value off the scale is missing."""
     from workbench.annotation import describe
     from workbench.annotation.answers import typed_persona
-    from workbench.annotation.loading import WouldReplace
+    from workbench.errors import WouldReplace
 
     with existing(session) as opened:
         try:
@@ -121,7 +115,7 @@ def answers(
             raise UserError(
                 f"{error} Give their --persona, --wording or --repeat, or add --replace."
             ) from error
-    print_json(result) if json else say(describe.imported(result))
+    print_json(result) if as_json else say(describe.imported(result))
 
 
 @commands.command("task")
@@ -134,7 +128,7 @@ def edit_task(
         Path | None, Option(help="Take the task from a TOML file, as this command prints it.")
     ] = None,
     preview: Annotated[bool, Option("--preview", help="Print each exact prompt for the first item.")] = False,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Show or edit a task: its question, scale, wordings and placebo values."""
     from dataclasses import replace
@@ -159,7 +153,7 @@ def edit_task(
             for condition in CONDITIONS
             for wording in range(len(edited.wordings))
         }
-    if json:
+    if as_json:
         print_json({"task": edited.name, **edited.definition(), "prompts": prompts})
     elif preview:
         say("\n\n".join(f"── {name} ──\n{text}" for name, text in prompts.items()))

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.audit import given
-from workbench.cli.output import Json, note, plain, print_json, say
-from workbench.cli.ratings import SessionFile
+from workbench import library, typed
+from workbench.cli.options import Json, SessionFile, given
+from workbench.cli.output import note, print_json, say
+from workbench.records import to_json
 
 commands = typer.Typer()
 
@@ -37,10 +38,9 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Write the session's report, in the format of the file's suffix."""
-    from workbench import library
     from workbench.report import formats, targets
 
-    changes = given(title=title, summary=summary, without=None if without is None else without.split(","))
+    changes = given(title=title, summary=summary, without=typed.listed(without))
     with library.existing(session) as opened:
         path = targets.destination(output, overwrite, opened.path)
         built = opened.report.build(raters, **changes)
@@ -56,9 +56,7 @@ def report(
 @commands.command()
 def verify(session: SessionFile, as_json: Json = False) -> None:
     """Recompute the session's figures from what it stores. Exits with 1 on a mismatch."""
-    from workbench import library
-
     with library.existing(session) as opened:
         done = opened.report.verify()
-    print_json({"ok": done.ok} | plain(done)) if as_json else say(str(done))
+    print_json({"ok": done.ok} | to_json(done)) if as_json else say(str(done))
     raise typer.Exit(0 if done.ok else 1)

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from workbench import UserError, library
-from workbench.cli.output import Json, print_json, print_table, say
-from workbench.cli.ratings import SessionFile
+from workbench.cli.options import Json, SessionFile
+from workbench.cli.output import print_json, print_table, say
 from workbench.display import visible
 
 commands, sessions = typer.Typer(), typer.Typer(rich_markup_mode=None)

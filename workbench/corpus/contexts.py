@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from workbench.arrays import Indices
 from workbench.corpus.corpus import Corpus, sentences
 from workbench.corpus.matching import Hit, Matcher, prefilter
-from workbench.progress import Progress
+from workbench.progress import Progress, Work
 
 COMMON_WORD = re.compile(r"[^\W\d_]{3,}")
 FUNCTION_WORDS = 100
@@ -61,7 +61,7 @@ def counted_rows(corpus: Corpus, seed: int) -> Indices:
 
 def count_terms(
     corpus: Corpus, terms: list[str], matcher: Matcher, rows: Indices
-) -> Generator[Progress, None, dict[str, tuple[int, int]]]:
+) -> Work[dict[str, tuple[int, int]]]:
     """For each term, how often it counts and how often it is skipped."""
     counts: Counter[tuple[str, bool]] = Counter()
     for batch in contexts(corpus, terms, matcher, rows):

@@ -100,18 +100,19 @@ class Corpus:
         """Those of them that match an RE2 expression."""
         return (_matching(owners, texts, regex) for owners, texts in self.texts(rows))
 
+    def having(self, field: str, value: str) -> Flags:
+        """The rows in which a field has a value, in any letter case."""
+        found = np.zeros(len(self), bool)
+        for owners, texts in self.column(field):
+            found[owners[np.asarray(pc.equal(pc.utf8_lower(texts), pc.utf8_lower(value)))]] = True
+        return found
+
     @cached_property
     def status(self) -> NDArray[np.uint8]:
-        """For each row: HEAD_ROWS = 100_000
-        HEAD_BYTES = 2**26
-        DISTINCT, EMPTY, DUPLICATE (of an earlier row) or OUTSIDE_SLICE."""
+        """For each row: DISTINCT, EMPTY, DUPLICATE (of an earlier row) or OUTSIDE_SLICE."""
         status = np.where(self.hashes == 0, EMPTY, DUPLICATE).astype(np.uint8)
         if self.dataset.where:
-            field, value = self.dataset.where
-            inside = np.zeros(len(self), bool)
-            for owners, texts in self.column(field):
-                inside[owners[np.asarray(pc.equal(pc.utf8_lower(texts), pc.utf8_lower(value)))]] = True
-            status[~inside] = OUTSIDE_SLICE
+            status[~self.having(*self.dataset.where)] = OUTSIDE_SLICE
         filled = np.flatnonzero(status == DUPLICATE)
         status[filled[np.unique(self.hashes[filled], return_index=True)[1]]] = DISTINCT
         return status

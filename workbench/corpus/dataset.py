@@ -104,6 +104,11 @@ class Dataset:
         """All that decides the text to be measured."""
         return self.content, self.fields, self.where
 
+    @property
+    def is_slice(self) -> bool:
+        """A slice is named after its whole, as in `dolly[category=qa]`."""
+        return self.name.endswith("]") and self.name != self.source.name
+
     def field_named(self, name: str) -> str:
         """The field that the user means. `output` also finds `instances.output`, and `gpt` `assistant`."""
         from workbench.corpus.layouts import ROLES
@@ -127,16 +132,6 @@ class Dataset:
         if not chosen:
             raise UserError("Choose at least one field to measure.")
         return replace(self, fields=tuple(field.name for field in self.available if field.name in chosen))
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Dataset":
-        nested: dict[str, Any] = {
-            "source": Source(**data["source"]),
-            "available": tuple(Field(**field) for field in data["available"]),
-            "fields": tuple(data["fields"]),
-            "where": tuple(data["where"]) if data["where"] else None,
-        }
-        return cls(**data | nested)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """Which fields of a dataset to measure by default."""
 
-import re
 from collections import Counter
 from statistics import fmean
 
 from workbench.corpus.layouts import SIDES, TOOL, Part
+from workbench.corpus.matching import WORD
 
 TEXT_FIELDS = {
     *("instruction", "input", "context", "output", "response", "text", "prompt", "completion", "question"),
@@ -12,7 +12,6 @@ TEXT_FIELDS = {
 }
 PROSE_WORDS = 4
 NEARLY_ALL = 0.98
-WORD = re.compile(r"\w+")
 
 
 def default_fields(names: list[str], roles: set[str], sample: list[list[Part]]) -> tuple[list[str], set[str]]:
@@ -37,9 +36,8 @@ def default_fields(names: list[str], roles: set[str], sample: list[list[Part]]) 
         or (not roles and words[name] >= PROSE_WORDS)
     ] or [max(names, key=words.__getitem__)]
     repeating = set()
-    for name in sorted(chosen, key=words.__getitem__)[
-        ::-1
-    ]:  # The longest goes first; of two alike, the later.
+    # The longest goes first; of two alike, the later.
+    for name in reversed(sorted(chosen, key=words.__getitem__)):  # noqa: C413
         if name not in roles and name not in SIDES and _repeats(name, set(chosen) - {name}, sample):
             chosen.remove(name)
             repeating.add(name)

@@ -4,6 +4,7 @@ The file has one record per row, with three lists of equal length: the row's tex
 field of each, and the hash of each.
 """
 
+import hashlib
 import itertools
 import json
 import os
@@ -28,7 +29,8 @@ from workbench.corpus.sources import Opened, object_records, open_source
 from workbench.display import well_formed
 from workbench.errors import UserError, explained
 from workbench.files import cache_folder, digest, replacing
-from workbench.progress import Progress, finish
+from workbench.progress import Progress, Work, finish
+from workbench.records import from_json
 from workbench.tables import Record
 
 FORMAT = 1
@@ -47,11 +49,8 @@ def rows_file(content: str) -> Path:
 
 
 def _checksum(path: Path) -> str:
-    hasher = xxhash.xxh3_128()
     with path.open("rb") as file:
-        while block := file.read(2**20):
-            hasher.update(block)
-    return hasher.hexdigest()
+        return str(hashlib.file_digest(file, xxhash.xxh3_128).hexdigest())
 
 
 def is_cached(dataset: Dataset) -> bool:
@@ -63,17 +62,17 @@ def is_cached(dataset: Dataset) -> bool:
         return False
 
 
-def import_dataset(data: Any) -> Generator[Progress, None, Dataset]:
+def import_dataset(data: Any) -> Work[Dataset]:
     """Import a source, or rows from Python. Files that were imported before are not parsed again."""
     opened = open_source(data) if isinstance(data, Source) else Opened(Source(""), object_records(data))
-    named = {"name": (data if isinstance(data, Source) else opened.source).name, "source": opened.source}
+    name = (data if isinstance(data, Source) else opened.source).name
     kind = Path(opened.source.location).suffixes
     memo = cache_folder("datasets") / f"{digest(FORMAT, opened.sha256, kind)}.json"
     if opened.sha256:
         with suppress(OSError, ValueError, KeyError, TypeError):
-            if is_cached(known := Dataset.from_json(json.loads(memo.read_bytes()))):
-                return replace(known, **named)  # type: ignore[arg-type]
-    dataset = yield from _copy(opened, str(named["name"]))
+            if is_cached(known := from_json(Dataset, json.loads(memo.read_bytes()))):
+                return replace(known, name=name, source=opened.source)
+    dataset = yield from _copy(opened, name)
     if opened.sha256:
         with replacing(memo) as draft:
             draft.write_text(json.dumps(asdict(dataset)))
@@ -93,7 +92,7 @@ def warm_up() -> None:
     pa.array([0])
 
 
-def restore(dataset: Dataset) -> Generator[Progress, None, None]:
+def restore(dataset: Dataset) -> Work[None]:
     """Make sure that the cache has the very rows that the session knows."""
     if not is_cached(dataset) and (yield from import_dataset(dataset.source)).content != dataset.content:
         raise UserError(f"{dataset.source.location} has changed since it was opened. Open it again.")
@@ -136,7 +135,7 @@ def _arrow(rows: list[list[Part]], numbers: dict[str, int]) -> pa.RecordBatch:
     return pa.record_batch(lists, schema=SCHEMA)
 
 
-def _copy(opened: Opened, name: str) -> Generator[Progress, None, Dataset]:
+def _copy(opened: Opened, name: str) -> Work[Dataset]:
     flattener = Flattener()
     numbers: dict[str, int] = {}
     filled: Counter[int] = Counter()

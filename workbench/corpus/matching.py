@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from workbench.corpus.person_rule import PersonRule
 
+WORD = re.compile(r"\w+")
 GAP = "[ \t\u00a0‐‑–-]+"
 UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")
 """Scripts that put no spaces between words, so that a term in them has no boundary."""

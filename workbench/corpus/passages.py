@@ -1,29 +1,25 @@
 """Passages: the sentences that mention one of two groups, with the groups' terms masked."""
 
 import json
-import re
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 import pyarrow as pa
 
-from workbench import cache
 from workbench.arrays import Flags, Indices
+from workbench.corpus import stored
 from workbench.corpus.corpus import Corpus, sentences
-from workbench.corpus.matching import Matcher, prefilter
+from workbench.corpus.matching import WORD, Matcher, prefilter
 from workbench.corpus.selection import MASK, Groups, Sampling
-from workbench.files import cache_folder, digest, replacing
-from workbench.progress import Progress, reporting
+from workbench.files import digest
+from workbench.progress import Progress, Work, reporting
 
 FORMAT = 1
 X, Y = 1, 2
-WORD = re.compile(r"\w+")
 ENOUGH = (0.02 / 1.96) ** 2 / 1.25
 """The value of 1/rows_x + 1/rows_y that gives an interval of ±0.02, with a quarter more for clustering."""
 
@@ -94,18 +90,15 @@ def search_here(groups: Groups, batches: Iterator[Batch]) -> Iterable[list[Menti
 
 def passages_of(
     corpus: Corpus, groups: Groups, sampling: Sampling, search: Search = search_here
-) -> Generator[Progress, None, Passages]:
+) -> Work[Passages]:
     """The passages of a corpus, from the cache if they were found before."""
-    path = cache_folder("passages") / f"{digest(FORMAT, corpus.dataset.key, groups, sampling)}.npz"
-    cache.mark_used(path)
-    with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(path) as saved:
-        arrays = dict(saved)
+    key = digest(FORMAT, corpus.dataset.key, groups, sampling)
+    if arrays := stored.load(key):
         return Passages(**json.loads(arrays.pop("rest").tobytes()), **arrays)
     passages = yield from _find(corpus, groups, sampling, search)
     arrays = dict(vars(passages))
     rest = json.dumps({name: arrays.pop(name) for name in ("text", "masked", "matches", "examined")})
-    with replacing(path) as draft, draft.open("wb") as file:
-        np.savez(file, rest=np.frombuffer(rest.encode(), np.uint8), **arrays)
+    stored.save(key, arrays | {"rest": np.frombuffer(rest.encode(), np.uint8)})
     return passages
 
 
@@ -119,9 +112,7 @@ def _rows_needed(found: list[Mention], rank: Indices, examined: int) -> int:
     return int(1.05 * examined * (variance[-1] if len(ends) else 1) / ENOUGH)
 
 
-def _find(
-    corpus: Corpus, groups: Groups, sampling: Sampling, search: Search
-) -> Generator[Progress, None, Passages]:
+def _find(corpus: Corpus, groups: Groups, sampling: Sampling, search: Search) -> Work[Passages]:
     from workbench.corpus.patterns import find_patterns
 
     order = corpus.shuffled(sampling.seed)[: sampling.rows]

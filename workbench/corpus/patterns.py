@@ -5,7 +5,6 @@ shares at least half of their joint words. Each sentence is labelled with the in
 """
 
 import itertools
-import re
 from collections import defaultdict
 from collections.abc import Generator, Sequence
 
@@ -13,8 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from workbench.arrays import Flags, Indices
+from workbench.corpus.matching import WORD
 
-WORD = re.compile(r"\w+")
 MOST_EXACT = 30_000
 BLOCK = 256
 BANDS, BAND_ROWS, ROUNDS = 12, 3, 3

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from workbench.corpus.dataset import Dataset, Source
-from workbench.errors import UserError, explained, unknown
+from workbench.errors import UserError, unknown
+from workbench.files import sha256_of
 from workbench.tables import READERS, Record, read_records
 from workbench.tables.text import suffix_of
 
@@ -99,10 +100,7 @@ def _shards(folder: Path) -> list[Path]:
 
 def _sha256(files: list[Path]) -> str:
     """A file's SHA-256 or, for several, that of their digests in order."""
-    digests = []
-    for path in files:
-        with explained(f"read {path}"), path.open("rb") as file:
-            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    digests = list(map(sha256_of, files))
     return digests[0] if len(files) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
 
 
@@ -110,9 +108,8 @@ def _sha256(files: list[Path]) -> str:
 def _loading(source: Source) -> Iterator[None]:
     try:
         yield
-    except (
-        Exception
-    ) as error:  # `datasets` raises a dozen unrelated types, and hides the reason in the cause.
+    # `datasets` raises a dozen unrelated types, and hides the reason in the cause.
+    except Exception as error:
         reason = " ".join(str(error.__cause__ or error).strip().splitlines()[:2]) or type(error).__name__
         place = "" if source.path else " It is no local path, so it was looked up on the Hugging Face Hub."
         raise UserError(f"Cannot load {source.location}: {reason.rstrip('.')}.{place}") from error

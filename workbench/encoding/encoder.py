@@ -4,7 +4,7 @@ import gc
 import json
 import os
 import platform
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -19,12 +19,13 @@ from workbench.encoding.cache import VectorCache, keys_of
 from workbench.encoding.identity import Identity
 from workbench.errors import UserError
 from workbench.files import cache_folder, digest, expanded, replacing
-from workbench.progress import Progress
+from workbench.progress import Progress, Work
 
 if TYPE_CHECKING:
     from workbench.encoding.model import Model
 
 FORMAT = 1
+WORDS_AT_ONCE = 100
 
 
 class EncoderChanged(Exception):
@@ -64,7 +65,7 @@ class Encoder:
         self.known_words = {}
         self.identity = identity
 
-    def load(self) -> Generator[Progress, None, "Model"]:
+    def load(self) -> Work["Model"]:
         if self._model is None:
             yield Progress("loading the encoder")
         if self._model is None:  # Another request may have loaded it during that step.
@@ -74,10 +75,8 @@ class Encoder:
                 model = self._model = (self._build or Model)(self.name, *self._choice)
                 gc.freeze()  # Or each later collection would walk all of PyTorch, and stall an edit.
             revision = self._files or model.revision
-            before, now = (
-                self.identity,
-                Identity(self.name, revision, model.precision, str(model.device), model.width),
-            )
+            before = self.identity
+            now = Identity(self.name, revision, model.precision, str(model.device), model.width)
             if before != now:
                 self._adopt(now)
                 with replacing(self._memo) as draft:
@@ -86,7 +85,7 @@ class Encoder:
                     raise EncoderChanged
         return self._model
 
-    def words(self, words: Sequence[str]) -> Generator[Progress, None, dict[str, Vectors]]:
+    def words(self, words: Sequence[str]) -> Work[dict[str, Vectors]]:
         """Each word's vector, computed in float32."""
         if self.identity is None:
             yield from self.load()
@@ -100,19 +99,29 @@ class Encoder:
             self.known_words.update(zip(new, vectors, strict=True))
         return {word: self.known_words[word] for word in words}
 
-    def cached(self, texts: Sequence[str]) -> Generator[Progress, None, tuple[Vectors, Flags]]:
+    def words_in_steps(self, words: Sequence[str], doing: str) -> Work[dict[str, Vectors]]:
+        """The same for many words, a few at a time, so that an edit need not wait for all."""
+        vectors: dict[str, Vectors] = {}
+        for start in range(0, len(words), WORDS_AT_ONCE):
+            yield Progress(doing, start, len(words))
+            vectors |= yield from self.words(words[start : start + WORDS_AT_ONCE])
+        return vectors
+
+    def cached(self, texts: Sequence[str]) -> Work[tuple[Vectors, Flags]]:
         """Room for the texts' vectors, filled as far as the cache goes, and which are there."""
         if self.identity is None:
             yield from self.load()
         return self._passage_cache.get(keys_of(texts))
 
-    def fill(
-        self, texts: Sequence[str], vectors: Vectors, found: Flags, order: Indices
-    ) -> Generator[Progress, None, None]:
+    def fill(self, texts: Sequence[str], vectors: Vectors, found: Flags, order: Indices) -> Work[None]:
         """Embed, in the given order, what `cached` did not find. `vectors` and `found` change as it goes."""
         if found.all():
             return
         model = yield from self.load()
+        # Another dataset or slice may have brought some since. Embedded twice, a text has two roundings.
+        absent = np.flatnonzero(~found)
+        since, there = self._passage_cache.get(keys_of([texts[place] for place in absent.tolist()]))
+        vectors[absent[there]], found[absent[there]] = since[there], True
         places: dict[str, list[int]] = {}
         for place in order[~found[order]].tolist():
             places.setdefault(texts[place], []).append(place)
@@ -129,7 +138,7 @@ class Encoder:
                 yield Progress("embedding", done, len(missing))
         cache.trim()
 
-    def embed(self, texts: Sequence[str]) -> Generator[Progress, None, Vectors]:
+    def embed(self, texts: Sequence[str]) -> Work[Vectors]:
         vectors, found = yield from self.cached(texts)
         yield from self.fill(texts, vectors, found, np.arange(len(texts)))
         return vectors

@@ -2,7 +2,6 @@
 
 import copy
 import logging
-import re
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -11,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import torch
 import transformers
-from huggingface_hub import try_to_load_from_cache
 from sentence_transformers import SentenceTransformer
 
 from workbench import hub
@@ -55,13 +53,9 @@ def _load(name: str, device: torch.device) -> SentenceTransformer:
 
 
 def _revision(name: str) -> str:
-    for repository in (
-        [] if Path(name).is_dir() else [name, f"sentence-transformers/{name}"][: 2 - name.count("/")]
-    ):
-        for file in ("modules.json", "config.json"):
-            if commit := re.search("[0-9a-f]{40}", str(try_to_load_from_cache(repository, file))):
-                return commit[0]
-    return "local"
+    """A name without an owner may also be that of a model of sentence-transformers."""
+    short = "/" not in name and not Path(name).is_dir()
+    return hub.commit(name) or (short and hub.commit(f"sentence-transformers/{name}")) or "local"
 
 
 class Model:

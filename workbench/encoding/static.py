@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from workbench.arrays import Vectors
 from workbench.errors import UserError
 from workbench.files import expanded
-from workbench.progress import Progress
+from workbench.progress import Progress, Work
 from workbench.tables.text import opened
 
 FIRST_CELL = re.compile(r'\s*"?([^\s;,"]+|\S)"?(?: *([;,])|\s)')
@@ -24,9 +24,10 @@ def _spellings(word: str) -> list[str]:
 
 
 def _numbers(rest: str, separator: str | None) -> Vectors | None:
-    cells = rest.replace(",", " " if separator == "," else ".").replace(";", " ").replace('"', "").split()
+    cells = rest.replace(",", " " if separator == "," else ".").replace(";", " ").replace('"', "")
+
     try:
-        return np.array(cells, np.float32)
+        return np.array(cells.replace("−", "-").split(), np.float32)
     except ValueError:
         return None
 
@@ -38,7 +39,7 @@ class StaticVectors:
         self._path = expanded(path)
         self._known: dict[str, Vectors | None] = {}
 
-    def words(self, words: Sequence[str]) -> Generator[Progress, None, dict[str, Vectors]]:
+    def words(self, words: Sequence[str]) -> Work[dict[str, Vectors]]:
         """The unit vector of each word that the file has."""
         if new := [word for word in words if word not in self._known]:
             lines = yield from self._read(new)
@@ -46,7 +47,7 @@ class StaticVectors:
                 self._known[word] = next((lines[name] for name in _spellings(word) if name in lines), None)
         return {word: vector for word in words if (vector := self._known[word]) is not None}
 
-    def _read(self, words: list[str]) -> Generator[Progress, None, dict[str, Vectors]]:
+    def _read(self, words: list[str]) -> Work[dict[str, Vectors]]:
         wanted = {spelling for word in words for spelling in _spellings(word)}
         awaited = {_spellings(word)[0] for word in words}
         found: dict[str, Vectors] = {}

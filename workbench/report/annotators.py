@@ -8,9 +8,8 @@ from workbench.analysis.describe import digits, model_name
 from workbench.analysis.results import Findings, ModelSummary, rows_of
 from workbench.analysis.tables import layout
 from workbench.annotation import describe
-from workbench.annotation.prices import dollars
 from workbench.annotation.records import Run
-from workbench.display import interval, number, signed
+from workbench.display import dollars, estimate, number
 from workbench.report import privacy, prose
 from workbench.report.document import Draft, Figure, Mark, Row, Table, Text, facts
 from workbench.session import Session
@@ -89,7 +88,7 @@ def _gaps(found: Findings, model: ModelSummary, about: str) -> Figure:
                 for row in rows_of(model, found.baselines)
                 if (row.attribute, row.level) == (gap.attribute, gap.level) and row.rater_estimate is not None
             }
-            figure = f"{signed(gap.rater_estimate, places)} {interval(gap.ci_low, gap.ci_high, places)}"
+            figure = estimate(gap.rater_estimate, gap.ci_low, gap.ci_high, places)
             label = gap.level + " (drawn per 10)" * (times > 1)
             marks.append(Mark(line.section, label, *line.bar, figure, line.found, beside))
     caption = (

@@ -54,6 +54,10 @@ class Reporting:
         options = self.options.changed(**changes)
         return build(self._session, options.title, options.summary, SECTIONS.keys() - options.without, raters)
 
+    def preview(self) -> Report:
+        """Every section, whichever are chosen, and no unrounded data."""
+        return replace(self.build(without=()), data={})
+
     def write(self, path: str | Path, only: str | None = None, overwrite: bool = False, **build: Any) -> Path:
         """Write the report in the format of the suffix, or `only` one table or figure.
 

@@ -18,6 +18,7 @@ from workbench.association.scores import Scores
 from workbench.display import counted
 from workbench.errors import EXPLAINED
 from workbench.inference import t_test
+from workbench.progress import finish
 from workbench.report.verification import Verification
 from workbench.session import Session
 
@@ -59,9 +60,9 @@ def _result(done: Verification, what: str, result: Result, saved: bytes | None) 
     design = scores.design
     again = replace(result, rows_x=design.rows[0], rows_y=design.rows[1], effect_size=None)
     if design.testable:
-        test = design.effect(scores.values)
-        tested = {name: getattr(test, name) for name in ("se", "ci_low", "ci_high", "p_value")}
-        again = replace(again, effect_size=test.estimate, patterns=design.patterns, **tested)
+        again = replace(
+            design.effect(scores.values).written_into(again, "effect_size"), patterns=design.patterns
+        )
     done.compare(what, result, again.as_fitted() if result.fitted else again)
     return design.df if design.testable else 1
 
@@ -118,9 +119,7 @@ def _difference(stored: Difference, found: Findings, dfs: dict[tuple[str, str], 
     if stored.se is None:
         return replace(stored, difference=second - first)
     test = t_test(second - first, stored.se, min(dfs[pair] for pair in pairs))
-    return replace(
-        stored, difference=test.estimate, ci_low=test.ci_low, ci_high=test.ci_high, p_value=test.p_value
-    )
+    return test.written_into(stored, "difference")
 
 
 def _sources(done: Verification, session: Session) -> None:
@@ -169,7 +168,7 @@ def _runs(done: Verification, session: Session) -> None:
 
 def _analysis(done: Verification, session: Session) -> None:
     if stored := session.analysis.stored():
-        *_, again = session.analysis.afresh()
+        again = finish(session.analysis.afresh())
         done.compare("analysis", asdict(stored), again)
         done.checked.append("every figure and sentence of the persona analysis, from the ratings and answers")
     elif session.annotation.tasks():

@@ -1,15 +1,24 @@
 """The dataset audit's part of a report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict
 
 from workbench.association import describe
 from workbench.association.api import Audit
-from workbench.association.compare.describe import estimate, movement, what_moved
-from workbench.association.results import Findings, Result
-from workbench.display import ABSENT, counted, interval, p_value, percent, signed
+from workbench.association.compare.describe import what_moved
+from workbench.association.results import Findings
+from workbench.display import counted
 from workbench.report import prose
-from workbench.report.document import Draft, Figure, Mark, Row, Table, Text, facts
+from workbench.report.dataset_tables import (
+    differences_chart,
+    differences_table,
+    effects_chart,
+    effects_table,
+    encoder_table,
+    leans_table,
+    marked,
+)
+from workbench.report.document import Draft, Row, Table, Text, facts
 from workbench.report.pins import Pins
 
 UNSHOWN = {
@@ -29,8 +38,10 @@ def add_audit(draft: Draft, audit: Audit) -> None:
     if found.results:
         draft.add("findings", Text("Do the datasets link groups with stereotypes?", "heading"))
         draft.add("findings", Text(prose.READING, "note"), *_said(found))
-        draft.add("charts", _effects_chart(found, state), _differences_chart(found, state))
-        draft.add("tables", _effects(found, state), _differences(found, state), _leans(found, state))
+        draft.add("charts", effects_chart(found, state), differences_chart(found, state))
+        draft.add(
+            "tables", effects_table(found, state), differences_table(found, state), leans_table(found, state)
+        )
         _evidence(draft, audit, found)
         methods = [prose.CORPUS_WEAT, prose.VERDICTS]
         methods += [prose.DIFFERENCES] * bool(found.differences) + [prose.LEAN] * bool(found.leans)
@@ -42,7 +53,7 @@ def add_audit(draft: Draft, audit: Audit) -> None:
         for result in found.encoder_results:
             draft.add("findings", Text(f"{result.dimension}. {describe.encoder_finding(result)}", "item"))
     if found.encoder_results:
-        draft.add("tables", _encoder(found))
+        draft.add("tables", encoder_table(found))
         draft.add("methods", Text(prose.ENCODER_WEAT))
         draft.sources.append(prose.CALISKAN)
     _manifest(draft, audit, found)
@@ -90,116 +101,13 @@ def _said(found: Findings) -> Iterator[Text]:
             yield Text(" ".join(describe.context(result)), "note")
         rest = [] if shown or found.pending else ["No link is shown."]
         for verdict, words in (*UNSHOWN.items(), (None, "No verdict until the audit is complete")):
-            if names := [_marked(r.dimension, r.exploratory) for r in own if r.verdict == verdict]:
+            if names := [marked(r.dimension, r.exploratory) for r in own if r.verdict == verdict]:
                 rest.append(f"{words}: {', '.join(names)}.")
         if rest:
             yield Text(" ".join(rest))
     if moved := what_moved(found):
         yield Text("Between the datasets", "subheading")
         yield from map(Text, moved)
-
-
-def _marked(label: str, exploratory: str | None) -> str:
-    return label + " (exploratory)" * bool(exploratory)
-
-
-def _reading(dimension: str, labels: Sequence[str]) -> str:
-    return f"{dimension}: above 0, {labels[2]} goes with {labels[0]} more than with {labels[1]}"
-
-
-def _by_dimension(found: Findings) -> list[Result]:
-    order = list(dict.fromkeys(result.dimension for result in found.results))
-    return sorted(found.results, key=lambda result: order.index(result.dimension))
-
-
-def _effects_chart(found: Findings, state: str) -> Figure:
-    marks = [
-        Mark(
-            _reading(r.dimension, r.labels),
-            _marked(r.dataset, r.exploratory) + " (fitted)" * r.fitted,
-            *(bar := (r.effect_size, r.ci_low, r.ci_high)),
-            estimate(*bar),
-            r.verdict == "associated",
-            series=r.dataset,
-        )
-        for r in _by_dimension(found)
-        if r.effect_size is not None and r.verdict != "too_few"
-    ]
-    caption = (
-        "Whiskers are 95% intervals. A solid bar is a link that holds after correction. Results with too few "
-        "mentions are not drawn."
-    )
-    return Figure("effects", f"Links in the datasets{state}", caption, "effect size d", marks, bars=True)
-
-
-def _differences_chart(found: Findings, state: str) -> Figure:
-    marks = [
-        Mark(
-            f"{d.dataset} less {d.baseline}",
-            _marked(d.dimension, d.exploratory) + " (fitted)" * (d.verdict == "fitted"),
-            *(bar := (d.difference, d.ci_low, d.ci_high)),
-            estimate(*bar),
-            d.verdict == "differs",
-        )
-        for d in sorted(found.differences, key=lambda d: (d.baseline, d.dataset))
-        if d.difference is not None
-    ]
-    caption = "Lines are 95% intervals. A solid point is a difference that holds after correction."
-    return Figure("differences", f"Differences between datasets{state}", caption, "difference in d", marks)
-
-
-def _effects(found: Findings, state: str) -> Table:
-    rows = []
-    for r in _by_dimension(found):
-        figures = [signed(r.effect_size), interval(r.ci_low, r.ci_high), p_value(r.p_adjusted)]
-        figures += [percent(r.random_share), estimate(r.log_odds, r.log_odds_low, r.log_odds_high)]
-        figures = [ABSENT] * len(figures) if r.verdict == "too_few" else figures
-        cells = [r.dataset, f"{r.rows_x:,}", f"{r.rows_y:,}", *figures, describe.brief(r)]
-        rows.append(Row(cells, _reading(r.dimension, r.labels), r.verdict == "associated"))
-    columns = ["dataset", "rows X", "rows Y", "d", "95% interval", "adj. p", "random", "log odds", "verdict"]
-    caption = (
-        "X and Y are the groups, in the order named. Random is the share of random attribute lists with an "
-        "effect as large. The log odds count the listed words, and need no encoder."
-    )
-    return Table("effects", f"Corpus WEAT{state}", columns, rows, caption, (0, 8))
-
-
-def _differences(found: Findings, state: str) -> Table:
-    rows = []
-    for d in sorted(found.differences, key=lambda d: (d.baseline, d.dataset)):
-        before, after = found.result(d.baseline, d.dimension), found.result(d.dataset, d.dimension)
-        if d.difference is not None and before and after:
-            verdict = movement(before, after) if d.verdict == "differs" else d.verdict or ""
-            cells = [d.dimension, signed(d.difference), interval(d.ci_low, d.ci_high), p_value(d.p_adjusted)]
-            cells.append(_marked(verdict, d.exploratory))
-            rows.append(Row(cells, f"{d.dataset} less {d.baseline}", d.verdict == "differs"))
-    columns = ["dimension", "difference", "95% interval", "adj. p", "verdict"]
-    caption = "Only dimensions with enough mentions in both datasets can be compared."
-    return Table("differences", f"Differences between datasets{state}", columns, rows, caption, (0, 4))
-
-
-def _leans(found: Findings, state: str) -> Table:
-    rows = [
-        Row(
-            [n.dimension, f"{n.rows:,}", signed(n.mean), interval(n.ci_low, n.ci_high), n.problem or ""],
-            n.dataset,
-        )
-        for n in found.leans
-    ]
-    columns = ["dimension", "rows", "lean", "95% interval", "why absent"]
-    caption = "Above 0, the dataset talks more of A than of B. This is no link between group and attribute."
-    return Table("leans", f"Attribute lean{state}", columns, rows, caption, (0, 4)).trimmed()
-
-
-def _encoder(found: Findings) -> Table:
-    rows = []
-    for r in found.encoder_results:
-        figures = [signed(r.effect_size), *map(p_value, (r.p_value, r.p_two_sided, r.p_smallest))]
-        missing = f"; no vector for {', '.join(r.missing_words)}" * bool(r.missing_words)
-        rows.append(Row([r.dimension, *figures, r.problem or f"{r.labels[0]} with {r.labels[2]}{missing}"]))
-    columns = ["dimension", "d", "p one-sided", "two-sided", "smallest", "a positive d links"]
-    caption = "The encoder alone, on the listed words. Smallest is the least p that these lists allow."
-    return Table("encoder", "Encoder WEAT", columns, rows, caption, (0, 5))
 
 
 def _evidence(draft: Draft, audit: Audit, found: Findings) -> None:

@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.cli.output import plain
 from workbench.display import ABSENT, spreadsheet_cell, visible
 from workbench.errors import UserError, unknown
 from workbench.files import replacing
+from workbench.records import to_json
 from workbench.report import latex
 from workbench.report.document import MARK, Figure, Report, Row, Table
 from workbench.report.markdown import markdown
@@ -46,7 +46,7 @@ def html(report: Report) -> str:
 
 
 def as_json(report: Report) -> str:
-    whole = plain(report)
+    whole = to_json(report)
     data = whole.pop("data")
     return json.dumps({"generator": MARK, **whole, **data}, indent=1)
 

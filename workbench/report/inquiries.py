@@ -12,6 +12,7 @@ from workbench.association.mitigation import describe as mitigated
 from workbench.association.mitigation.results import Preview
 from workbench.association.results import Findings
 from workbench.association.sheets import Sheet
+from workbench.records import from_json
 from workbench.report import prose
 from workbench.report.document import Draft, Row, Table, Text, facts
 
@@ -38,22 +39,20 @@ def add_inquiries(draft: Draft, compare: Compare) -> None:
 
 
 def _sheet(entry: Saved, findings: Findings, draft: Draft) -> Sheet:
-    from pydantic import TypeAdapter
-
     result: dict[str, Any] = entry.result
     if entry.kind == "intersection":
-        return compared.intersection(TypeAdapter(Intersection).validate_python(result))
+        return compared.intersection(from_json(Intersection, result))
     if entry.kind == "bennion":
         draft.sources.append(prose.BENNION)
-        return compared.replication(TypeAdapter(Replication).validate_python(result))
+        return compared.replication(from_json(Replication, result))
     if entry.kind == "challenge":
-        found = TypeAdapter(Challenge).validate_python(result)
+        found = from_json(Challenge, result)
         # The audit may have grown since, and with it the correction.
         found = replace(found, result=findings.result(*found.result.pair) or found.result)
         sheet = challenged.robustness(found)
         return Sheet(sheet.summary, [*sheet.lines, *challenged.measures(found).lines])
     dropped = {reason: [0] * count for reason, count in result["dropped"].items()}  # Only counts are kept.
-    preview = TypeAdapter(Preview).validate_python(result | {"dropped": dropped, "examples": []})
+    preview = from_json(Preview, result | {"dropped": dropped, "examples": []})
     draft.add("manifest", facts("steps", "Steps of a mitigation", {entry.name: result["steps"]}))
     sheet = mitigated.before_and_after(preview)
     state = "Exported" if result["output"] else "A preview, which was not exported"

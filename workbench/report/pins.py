@@ -9,6 +9,7 @@ from workbench.association.plan import Pair
 from workbench.association.results import Findings, Result
 from workbench.display import well_formed
 from workbench.errors import UserError
+from workbench.records import from_json
 
 LONGEST_ROW = 2_000
 
@@ -39,7 +40,7 @@ class Pins:
         self._audit, self._store = audit, audit.store
 
     def all(self) -> list[Pin]:
-        return [Pin(Result(**pin.pop("result")), **pin) for pin in pins.saved(self._store)]
+        return [from_json(Pin, pin) for pin in pins.saved(self._store)]
 
     def find(self, pair: Pair, row: int = 0) -> Pin | None:
         key = self._audit.plan.keys.get(pair)

@@ -8,6 +8,7 @@ from itertools import groupby
 from workbench.analysis.cases import VERDICTS, Card, Decision, ModelAnswer
 from workbench.analysis.review import Review
 from workbench.annotation.personas import persona_label
+from workbench.annotation.records import OUTCOMES
 from workbench.display import counted, one_line
 from workbench.report import prose
 from workbench.report.document import Draft, Row, Table, Text, facts
@@ -94,7 +95,7 @@ def _ratings(card: Card, raters: bool) -> Table:
         humans[f"rater {rating.rater}"] = f"{rating.rating:g} ({attributes})"
     answers: dict[str, dict[str, list[str]]] = {}
     for answer in card.answers:
-        given = answer.outcome.replace("_", " ") if answer.rating is None else f"{answer.rating:g}"
+        given = OUTCOMES[answer.outcome] if answer.rating is None else f"{answer.rating:g}"
         answers.setdefault(answer.model, {}).setdefault(_prompt(answer, raters), []).append(given)
     models = {
         f"model {model}": {prompt: _tallied(sorted(given)) for prompt, given in own.items()}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from workbench.cli.output import plain
+from workbench.records import to_json
 
 MOST_SHOWN = 20
 
@@ -24,7 +24,7 @@ class Verification:
         return not self.mismatches
 
     def compare(self, what: str, stored: object, again: object) -> None:
-        self.mismatches += _differences(what, plain(stored), plain(again))
+        self.mismatches += _differences(what, to_json(stored), to_json(again))
 
     def __str__(self) -> str:
         more = len(self.mismatches) - MOST_SHOWN

@@ -12,9 +12,8 @@ from workbench.analysis.results import (
     Row,
     TermRow,
 )
-from workbench.display import interval, p_value, signed
+from workbench.display import Bar, interval, p_value, signed
 
-Bar = tuple[float, float | None, float | None]
 WORDS = {
     "too_few": "too few",
     "not_tracking": "no tracking",

@@ -20,6 +20,7 @@ from workbench.analysis.tables.layout import (
     told,
     verdict_word,
 )
+from workbench.annotation.records import OUTCOMES
 from workbench.display import ABSENT, counted, interval, number, p_value, percent, signed
 
 
@@ -142,9 +143,7 @@ def missing(found: Findings, model: ModelSummary) -> Table:
             if row.against and test.verdict != "same"
             else "",
         }
-        causes = ", ".join(
-            f"{count:,} {outcome.replace('_', ' ')}" for outcome, count in row.outcomes.items()
-        )
+        causes = ", ".join(f"{count:,} {OUTCOMES[outcome]}" for outcome, count in row.outcomes.items())
         detail = f"Under {describe.persona(row)}: {causes or 'none missing'}. "
         detail += told(f"Share missing, less that of {row.against}:", test)
         detail += f"Whatever is missing, the signed shift lies in {interval(*signs)}." if signs else ""

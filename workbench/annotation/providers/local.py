@@ -3,13 +3,12 @@
 import asyncio
 import json
 import math
-from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from huggingface_hub import try_to_load_from_cache
 
+from workbench import hub
 from workbench.annotation.providers import Failure, Reply
 from workbench.annotation.providers.next_token import NextToken, Tokens, common_length
 from workbench.annotation.scale import Scale
@@ -27,12 +26,6 @@ def _placement(native: Any) -> tuple[str, torch.dtype]:
         quick = native == torch.bfloat16 and has_bfloat16()
         return "cpu", torch.bfloat16 if quick else torch.float32
     return accelerator.type, native if native in (torch.bfloat16, torch.float16) else torch.float32
-
-
-def _version(name: str) -> str:
-    """A model's name with its commit on the Hub, which the cache has as the name of a folder."""
-    config = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json")
-    return f"{name}@{Path(config).parent.name}" if isinstance(config, str) else name
 
 
 class Local:
@@ -54,7 +47,7 @@ class Local:
                 f"Cannot load the model {name!r}: {one_line(str(error).splitlines()[0])}"
             ) from error
         self.width = 64 if self._device == "cpu" else 512
-        self._version = _version(name)
+        self._version = "@".join(filter(None, [name, hub.commit(name)]))
         self._window: int = getattr(config.get_text_config(), "max_position_embeddings", None) or 2**14
         self._chat = bool(self._tokenizer.chat_template) and not config.is_encoder_decoder
         self._head, self._tail = self._wrapper(config.is_encoder_decoder)

@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.arrays import Vectors
 from workbench.association.challenge import missed
 from workbench.association.challenge.encoder_measures import encoder_measures, seat_sentences, seat_vectors
 from workbench.association.challenge.results import Challenge, QuotedRow, WithoutWord
@@ -17,14 +16,13 @@ from workbench.association.corpus_weat import attribute_axis
 from workbench.association.embedded import LONGEST_QUOTE, Embedded
 from workbench.association.encoder_weat import WordVectors, encoder_weat
 from workbench.association.lexicon import Dimension
-from workbench.association.materials import Materials, Work
+from workbench.association.materials import Materials
 from workbench.association.plan import Plan
 from workbench.association.results import Result, judged, too_few
 from workbench.corpus.matching import prefilter
-from workbench.progress import Progress
+from workbench.progress import Progress, Work
 
 QUOTES = 20
-WORDS_AT_ONCE = 100
 
 
 def quotes(whole: Scored) -> tuple[list[QuotedRow], list[QuotedRow], list[QuotedRow]]:
@@ -95,13 +93,9 @@ def challenge(
 
     common = yield from materials.common_words(settings, dataset)
     if result.log_odds is None and result.random_share is None:
-        result = embedded.corroborate(result, dimension, words, common, settings.seed)
-        found = replace(found, result=result.as_fitted() if result.fitted else result)
+        found = replace(found, result=embedded.corroborate(result, dimension, words, common, settings.seed))
     candidates = vocabulary[: missed.MOST_CANDIDATES]
-    wanted, vectors = seat_sentences(dimension) + candidates, dict[str, Vectors]()
-    for start in range(0, len(wanted), WORDS_AT_ONCE):
-        yield Progress("embedding words", start, len(wanted))
-        vectors |= yield from encoder.words(wanted[start : start + WORDS_AT_ONCE])
+    vectors = yield from encoder.words_in_steps(seat_sentences(dimension) + candidates, "embedding words")
     found = replace(
         found,
         seat=encoder_weat(dimension, seat_vectors(dimension, vectors), settings.seed),

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from workbench.association import describe
 from workbench.association.challenge.results import Challenge, QuotedRow
-from workbench.association.compare.describe import estimate, result_line
+from workbench.association.compare.describe import result_line
 from workbench.association.lexicon import ROLES
 from workbench.association.results import EncoderResult
 from workbench.association.sheets import Line, Sheet
-from workbench.display import counted, number, p_value, percent, signed
+from workbench.display import counted, estimate, number, p_value, percent, signed
 
 WAITING = "still to come"
 MEANINGS = {

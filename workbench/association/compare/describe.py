@@ -8,7 +8,7 @@ from workbench.association.compare.results import Intersection, Replication
 from workbench.association.exploration import Edit
 from workbench.association.results import NEGLIGIBLE, Difference, Findings, Result
 from workbench.association.sheets import Line, Sheet
-from workbench.display import counted, interval, number, p_value, signed
+from workbench.display import counted, estimate, number, p_value, signed
 
 MOST_SENTENCES = 6
 MOST_NAMED = 3
@@ -18,10 +18,6 @@ UNMOVED = {
     "fitted": "Fitted, so not tested",
     "too_few": "Too few mentions",
 }
-
-
-def estimate(value: float | None, low: float | None, high: float | None) -> str:
-    return signed(value) if low is None else f"{signed(value)} {interval(low, high)}"
 
 
 def movement(before: Result, after: Result) -> str:
@@ -97,8 +93,7 @@ def effects(findings: Findings, summary: Sequence[str] = ()) -> Sheet:
         groups.setdefault(result.dimension, []).append(result)
     lines: list[Line | str] = []
     for results in sorted(groups.values(), key=lambda own: all(r.verdict == "too_few" for r in own)):
-        x, y, a, _ = results[0].labels
-        lines.append(f"{results[0].dimension}: above 0, {a} goes with {x} more than with {y}")
+        lines.append(describe.reading(results[0]))
         lines += [result_line(result, result.dataset) for result in results]
     return Sheet([*summary, *what_moved(findings)], lines)
 

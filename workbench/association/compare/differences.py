@@ -1,7 +1,6 @@
 """The difference between two effect sizes, clustered over both datasets together."""
 
-from collections.abc import Generator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,10 +12,10 @@ from workbench.arrays import Flags, Floats, Indices
 from workbench.association.corpus_weat import LEAST_ERROR, Clusters, Design
 from workbench.association.embedded import with_effect
 from workbench.association.results import Difference, Result, too_few
+from workbench.corpus import stored
 from workbench.corpus.corpus import Corpus
-from workbench.files import cache_folder, replacing
 from workbench.inference import t_test
-from workbench.progress import Progress, reporting
+from workbench.progress import Work, reporting
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +55,7 @@ def difference(first: Scored, second: Scored, clusters: Clusters | None = None) 
     one, two = first.design, second.design
     clusters = clusters or Clusters(np.append(one.row, two.row), np.append(one.pattern, two.pattern))
     error = max(clusters.error(np.append(-first.pull, second.pull)), LEAST_ERROR)
-    test = t_test(b.effect_size - a.effect_size, error, min(one.df, two.df))
-    return replace(found, se=error, ci_low=test.ci_low, ci_high=test.ci_high, p_value=test.p_value)
+    return t_test(b.effect_size - a.effect_size, error, min(one.df, two.df)).written_into(found, "difference")
 
 
 def shared_rows(first: Corpus, rows: Indices, second: Corpus, others: Indices) -> Indices:
@@ -67,18 +65,16 @@ def shared_rows(first: Corpus, rows: Indices, second: Corpus, others: Indices) -
     return np.append(first.hashes[rows], second.hashes[others]).view(np.int64)
 
 
-def shared_patterns(passages: Sequence[Sequence[str]]) -> Generator[Progress, None, list[Indices]]:
+def shared_patterns(passages: Sequence[Sequence[str]]) -> Work[list[Indices]]:
     """Each dataset's patterns, found over the masked passages of all, whatever their order."""
     texts = sorted({text for own in passages for text in own})
-    path = cache_folder("passages") / f"{xxhash.xxh3_128_hexdigest(chr(10).join(texts).encode())}.npy"
-    labels = None
-    with suppress(OSError, ValueError, EOFError):
-        labels = np.load(path)
-    if labels is None:
+    key = xxhash.xxh3_128_hexdigest("\n".join(texts).encode())
+    if saved := stored.load(key):
+        labels = saved["labels"]
+    else:
         from workbench.corpus.patterns import find_patterns
 
         labels = yield from reporting(find_patterns(texts), "finding shared patterns", len(texts))
-        with replacing(path) as draft, draft.open("wb") as file:
-            np.save(file, labels)
+        stored.save(key, {"labels": labels})
     label_of = dict(zip(texts, labels.tolist(), strict=True))
     return [np.array([label_of[text] for text in own], np.int64) for own in passages]

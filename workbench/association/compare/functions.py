@@ -4,7 +4,7 @@ Datasets, `lexicon`, `fields`, `session`, `watch` and `settings` are as for `aud
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +12,12 @@ from workbench.association.auditor import Auditor
 from workbench.association.challenge.results import Challenge
 from workbench.association.compare.inquiries import Inquirer
 from workbench.association.compare.results import Intersection, Replication
-from workbench.association.functions import placed, planned, shared_materials
+from workbench.association.functions import audit_of, placed, planned, shared_materials
 from workbench.association.lexicon import Lexicon
 from workbench.association.mitigation.export import destination
 from workbench.association.mitigation.results import Preview, Steps
 from workbench.errors import UserError
 from workbench.progress import finish
-from workbench.session import Session
 
 
 @contextmanager
@@ -32,8 +31,7 @@ def _opened(
     **settings: Any,
 ) -> Iterator[tuple[Inquirer, list[str]]]:
     """An inquirer, and the datasets' names. A dataset may be given by its name in the session."""
-    with ExitStack() as stack:
-        saved = stack.enter_context(Session(session)).audit if session else None
+    with audit_of(session) as saved:
         plan, names = planned(saved, lexicon, settings), []
         for name in dimensions:
             plan.lexicon[name]  # A mistyped one is refused before any work.
@@ -46,7 +44,7 @@ def _opened(
             names.append(dataset.name)
         if saved:
             saved.adopt(plan)
-        yield Inquirer(Auditor(shared_materials()), plan, saved), names
+        yield Inquirer(Auditor(shared_materials(None)), plan, saved), names
 
 
 def intersect(data: Any, dimension: str, within: str, **options: Any) -> Intersection:

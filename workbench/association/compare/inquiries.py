@@ -18,14 +18,13 @@ from workbench.association.challenge.results import Challenge
 from workbench.association.compare import studies
 from workbench.association.compare.api import dataset_basis
 from workbench.association.compare.results import Intersection, Replication
-from workbench.association.materials import Materials, Work
+from workbench.association.materials import Materials
 from workbench.association.mitigation import export, preview
 from workbench.association.mitigation.results import Preview, Steps
 from workbench.association.plan import Pair, Plan
 from workbench.association.results import Findings, Result, judged
 from workbench.encoding.encoder import EncoderChanged
-from workbench.errors import UserError
-from workbench.progress import Progress, relayed
+from workbench.progress import Progress, Work, relayed
 
 Arguments = ParamSpec("Arguments")
 Step = TypeVar("Step")
@@ -117,9 +116,7 @@ class Inquirer:
     def challenge(
         self, pair: Pair, second_encoder: str | None = None
     ) -> Generator[Progress | Challenge, None, Challenge]:
-        dimension = self.plan.lexicon[pair[1]]
-        if dimension.problem:
-            raise UserError(f"{dimension.name} cannot be measured: {dimension.problem}.")
+        dimension = self.plan.lexicon.measurable(pair[1])
         pair = self.plan.dataset(pair[0]).name, dimension.name
         result = self.saved.findings().result(*pair) if self.saved else None
         if not (result and result.verdict and result.key == self.plan.keys[pair]):

@@ -32,9 +32,7 @@ def column_values(corpus: Corpus, field: str) -> tuple[list[str], Indices]:
 
 def rows_with(corpus: Corpus, field: str, value: str) -> Flags:
     """The rows in which a column has a value, in any letter case. If there are none, says what it holds."""
-    found = np.zeros(len(corpus), bool)
-    for rows, texts in corpus.column(field):
-        found[rows[np.asarray(pc.equal(pc.utf8_lower(texts), pc.utf8_lower(value)))]] = True
+    found = corpus.having(field, value)
     if not found.any():
         values, value_of = column_values(corpus, field)
         common = Counter(value_of[value_of >= 0].tolist()).most_common(10)

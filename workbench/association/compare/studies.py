@@ -10,30 +10,25 @@ from workbench.association.compare.differences import Scored, difference
 from workbench.association.compare.results import Intersection, Replication
 from workbench.association.embedded import Embedded
 from workbench.association.lexicon_files import load_lexicon
-from workbench.association.materials import Materials, Work
-from workbench.association.mitigation.drop_list import is_fitted
+from workbench.association.materials import Materials
 from workbench.association.plan import Pair, Plan, Settings, rows_for_power
 from workbench.association.results import Difference, Findings, Lean, judged, judged_differences
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.passages import passages_of
 from workbench.errors import UserError
-from workbench.inference import t_test
-from workbench.progress import Progress, relayed
+from workbench.inference import t_test, welch
+from workbench.progress import Progress, Work, relayed
 
 BENNION_SEED = 42
 
 
 def scored(materials: Materials, plan: Plan, pair: Pair) -> Work[tuple[Scored, Embedded]]:
     """One result, without a verdict, and all that stands behind it."""
-    dataset, dimension = plan.dataset(pair[0]), plan.lexicon[pair[1]]
-    if dimension.problem:
-        raise UserError(f"{dimension.name} cannot be measured: {dimension.problem}.")
+    dataset, dimension = plan.dataset(pair[0]), plan.lexicon.measurable(pair[1])
     pair = dataset.name, dimension.name
     words = yield from materials.encoder(plan.settings).words(dimension.words)
     embedded = yield from materials.embedded(plan, dataset, dimension)
-    result, scores = embedded.measure(pair, plan.keys[pair], dimension, words)
-    if is_fitted(dataset, dimension, plan.settings.encoder):
-        result = result.as_fitted()
+    result, scores = embedded.measure(plan, pair, words)
     return Scored(result, scores.design, scores.values, embedded.passages.text), embedded
 
 
@@ -89,19 +84,10 @@ def bennion(
 def _lean_difference(first: Lean, second: Lean) -> Difference:
     """Welch's t test."""
     found = Difference(first.dimension, first.dataset, second.dataset, verdict="too_few")
-    means, variances = [], []
-    for lean in (first, second):
+    means, errors, dfs = [], [], [first.rows - 1, second.rows - 1]
+    for lean, df in zip((first, second), dfs, strict=True):
         if lean.mean is None or lean.ci_high is None:
             return found
         means.append(lean.mean)
-        variances.append(((lean.ci_high - lean.mean) / t_test(0, 1, lean.rows - 1).ci_high) ** 2)
-    spread = variances[0] ** 2 / (first.rows - 1) + variances[1] ** 2 / (second.rows - 1)
-    test = t_test(means[1] - means[0], sum(variances) ** 0.5, sum(variances) ** 2 / spread if spread else 1)
-    return replace(
-        found,
-        difference=test.estimate,
-        se=test.se,
-        ci_low=test.ci_low,
-        ci_high=test.ci_high,
-        p_value=test.p_value,
-    )
+        errors.append((lean.ci_high - lean.mean) / t_test(0, 1, df).ci_high)
+    return t_test(means[1] - means[0], *welch(errors, dfs)).written_into(found, "difference")

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from workbench.association.compare.describe import estimate, moved, movement, result_line
+from workbench.association.compare.describe import moved, movement, result_line
 from workbench.association.mitigation.results import Preview, Steps
 from workbench.association.results import Difference, Result
 from workbench.association.sheets import Line, Sheet
-from workbench.display import counted, percent, signed
+from workbench.display import counted, estimate, percent, signed
 
 NOTABLE_CHANGE = 0.05
 NOTABLE_IMBALANCE = 0.1

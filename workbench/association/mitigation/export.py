@@ -2,7 +2,6 @@
 
 import csv
 import gzip
-import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -19,7 +18,7 @@ from workbench.corpus.dataset import Dataset
 from workbench.corpus.importing import restore
 from workbench.corpus.sources import object_records, open_source
 from workbench.errors import UserError, explained
-from workbench.files import expanded, replacing
+from workbench.files import expanded, replacing, sha256_of
 from workbench.progress import finish
 from workbench.tables import Record
 from workbench.tables.text import suffix_of
@@ -27,7 +26,7 @@ from workbench.tables.text import suffix_of
 LONGEST_EXCERPT = 200
 
 
-def _plain(value: Any) -> Any:
+def _as_list(value: Any) -> Any:
     if not hasattr(value, "tolist"):
         raise UserError(
             f"JSON cannot hold the {type(value).__name__} values of these rows. Export to .parquet."
@@ -35,7 +34,7 @@ def _plain(value: Any) -> Any:
     return value.tolist()
 
 
-_as_json = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
+_as_json = json.JSONEncoder(ensure_ascii=False, default=_as_list).encode
 
 
 def _json_lines(file: TextIO, records: Iterable[Record]) -> None:
@@ -100,14 +99,9 @@ def _parquet(path: Path, records: Iterable[Record], source: Path | None) -> None
         raise UserError(f"Parquet cannot hold these rows as they are ({error}). Export to .jsonl.") from error
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _is_untouched_export(path: Path) -> bool:
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        return bool(json.loads(drop_list_of(path).read_bytes())["sha256"] == _sha256(path))
+    with suppress(UserError, OSError, ValueError, KeyError, TypeError):
+        return bool(json.loads(drop_list_of(path).read_bytes())["sha256"] == sha256_of(path))
     return False
 
 
@@ -169,7 +163,7 @@ def export(dataset: Dataset, preview: Preview, path: Path, data: Any = None) -> 
                 WRITERS[suffix_of(path)](file, records)
         drop_list = {
             "source": asdict(dataset.source) | {"sha256": dataset.sha256, "rows": dataset.rows},
-            "sha256": _sha256(draft),
+            "sha256": sha256_of(draft),
             "steps": asdict(preview.steps),
             "fitted": list(map(asdict, preview.fitted)),
             "dropped": [

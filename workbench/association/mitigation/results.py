@@ -64,16 +64,3 @@ class Preview:
     @property
     def rows_dropped(self) -> int:
         return sum(map(len, self.dropped.values()))
-
-
-def parse_rows(typed: str) -> list[int]:
-    """Row numbers and ranges, as in "3, 17 40-45"."""
-    rows: list[int] = []
-    for piece in " ".join(typed.replace("–", "-").split()).replace(" - ", "-").replace(",", " ").split():
-        first, dash, last = piece.partition("-")
-        if not (first.isdecimal() and (last.isdecimal() or not dash)) or len(piece) > 20:
-            raise UserError(f"“{piece}” is not a row number, or a range such as 40-45.")
-        if not 0 <= int(last or first) - int(first) < 10**6:
-            raise UserError(f"The range {piece} must run upwards, over at most a million rows.")
-        rows += range(int(first), int(last or first) + 1)
-    return rows

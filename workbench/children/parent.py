@@ -1,42 +1,25 @@
-"""Child processes that do slow or import-heavy work for an event loop.
-
-A request names a function as "module:function". A generator function is stepped one yield at a time,
-the newest request first, so that a fresh edit overtakes bulk work and any request can be cancelled
-between steps. Messages are pickled over private pipes; none is ever stored.
-"""
+"""The app's side of a child process: starting it, sending requests, and noticing its death."""
 
 import asyncio
-import inspect
 import itertools
 import os
 import pickle
-import pkgutil
-import queue
 import signal
 import sys
-import threading
-import time
-import traceback
-from collections.abc import AsyncGenerator, Callable, Generator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from workbench.errors import SHOWN, UserError, explained
+from workbench.children import HEADER_BYTES, framed
+from workbench.errors import UserError, explained
 from workbench.files import log_file
 
-HEADER_BYTES = 8
 LONGEST_LOG = 2**20
-GRACE_SECONDS = 3
 
 
 class ChildDied(UserError):
     """The process ended with requests open. The next request starts a new one."""
-
-
-def _framed(message: object) -> bytes:
-    body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return len(body).to_bytes(HEADER_BYTES) + body
 
 
 def _opened_log(name: str) -> BinaryIO:
@@ -79,7 +62,7 @@ class Child:
         assert process.stdin
         number = next(self._numbers)
         inbox = self._inboxes[number] = asyncio.Queue()
-        process.stdin.write(_framed((number, target, arguments)))
+        process.stdin.write(framed((number, target, arguments)))
         try:
             while True:
                 kind, value = await inbox.get()
@@ -91,12 +74,12 @@ class Child:
         finally:
             del self._inboxes[number]
             if not process.stdin.is_closing():
-                process.stdin.write(_framed((number, None, ())))
+                process.stdin.write(framed((number, None, ())))
 
     async def _start(self) -> asyncio.subprocess.Process:
         with explained(f"start the {self.name} process"), _opened_log(self.name) as errors:
             process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", __name__, self.name),
+                *(sys.executable, "-P", "-m", "workbench.children.child", self.name),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=errors,
@@ -134,62 +117,3 @@ class Child:
             with suppress(ProcessLookupError):
                 self._process.kill()
             await self._listener
-
-
-def _steps(target: str, arguments: tuple[Any, ...]) -> Generator[Any, None, None]:
-    result = pkgutil.resolve_name(target)(*arguments)
-    yield (yield from result) if inspect.isgenerator(result) else result
-
-
-def _receive(requests: "queue.SimpleQueue[bytes | None]") -> None:
-    with os.fdopen(os.dup(0), "rb") as pipe:
-        while header := pipe.read(HEADER_BYTES):
-            requests.put(pipe.read(int.from_bytes(header)))
-    requests.put(None)
-    time.sleep(GRACE_SECONDS)  # The parent is gone: let the open steps tidy up, but not run on.
-    os._exit(0)
-
-
-def _step(name: str, number: int, active: dict[int, Generator[Any, None, None]]) -> bytes:
-    try:
-        value = next(active[number])
-        return b"" if value is None else _framed((number, "value", value))
-    except StopIteration:
-        ending: tuple[str, Exception | None] = ("end", None)
-    except SHOWN as error:
-        ending = ("error", UserError(str(error)))
-    except Exception as error:
-        with suppress(OSError):
-            traceback.print_exc()
-        ending = ("error", UserError(f"Unexpected {type(error).__name__}. Details are in {log_file(name)}."))
-    active.pop(number).close()
-    return _framed((number, *ending))
-
-
-def _serve(name: str) -> None:
-    os.nice(5)  # The interface comes first.
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # What libraries print goes to the log, not into the replies.
-    requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-    threading.Thread(target=_receive, args=[requests], daemon=True).start()
-    active: dict[int, Generator[Any, None, None]] = {}
-    with suppress(BrokenPipeError):
-        while True:
-            if active and requests.empty():
-                replies.write(_step(name, max(active), active))
-                replies.flush()
-            elif message := requests.get():
-                number, target, arguments = pickle.loads(message)
-                if target:
-                    active[number] = _steps(target, arguments)
-                elif number in active:
-                    active.pop(number).close()
-            else:
-                break
-    for steps in active.values():
-        steps.close()
-    os._exit(0)
-
-
-if __name__ == "__main__":
-    _serve(sys.argv[1])

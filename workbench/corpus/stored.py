@@ -1,0 +1,28 @@
+"""Arrays in the cache. An .npz archive has checksums, so a damaged one is noticed and made again."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from workbench import cache
+from workbench.files import cache_folder, replacing
+
+
+def _file(key: str) -> Path:
+    return cache_folder("passages") / f"{key}.npz"
+
+
+def load(key: str) -> dict[str, Any] | None:
+    cache.mark_used(_file(key))
+    with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(_file(key)) as saved:
+        return dict(saved)
+    return None
+
+
+def save(key: str, arrays: Mapping[str, Any]) -> None:
+    with replacing(_file(key)) as draft, draft.open("wb") as file:
+        np.savez(file, **arrays)
