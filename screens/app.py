@@ -19,17 +19,19 @@ from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.worker import WorkerFailed
 
+from screens import themes
 from screens.base import TABS
 from screens.keys import keymap
 from screens.typeahead import OrderlyApp
 from widgets.dialogs import ExplainingScreen
 from widgets.help import bindings_of, label
+from widgets.hints import use_keymap
 from widgets.text import safe
 from workbench import Session, recent
 from workbench.children.parent import Child
 from workbench.display import visible
 from workbench.errors import EXPLAINED, SHOWN, UserError
-from workbench.files import config_folder, log_file
+from workbench.files import log_file
 
 ERROR_SECONDS = 12
 EXIT_SECONDS = 5
@@ -45,10 +47,6 @@ def _lazy(name: str) -> Callable[[], Screen[Any]]:
     return build
 
 
-def _theme_file() -> Path:
-    return config_folder() / "theme"
-
-
 class Palette(CommandPalette, ExplainingScreen[None]):
     pass
 
@@ -59,23 +57,29 @@ class WorkbenchApp(OrderlyApp):
     MODES = {name: _lazy(name) for name in [*TABS, "start"]}
 
     def __init__(self, session: Session | None = None, screen: str | None = None) -> None:
-        super().__init__()
+        # Without `ansi_color`, Textual answers NO_COLOR with greys on a background of its own.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
         self.session = session
         self.worker = Child("worker", partial(self.notify, severity="warning"))
         self.jobs = Child("jobs")
         self._first_screen = screen
+        if self.no_color:
+            self.stylesheet.add_source(themes.COLOURLESS_CSS)
         with suppress(OSError, ValueError, InvalidThemeError):
-            self.theme = os.environ.get("TEXTUAL_THEME") or _theme_file().read_text(encoding="utf-8").strip()
+            self.theme = themes.COLOURLESS if self.no_color else themes.chosen()
 
     def on_mount(self) -> None:
         for ending in (signal.SIGHUP, signal.SIGTERM):
             signal.signal(ending, partial(self._hang_up, asyncio.get_running_loop()))
-        self.watch(self, "theme", self._keep_theme, init=False)
+        self.watch(self, "theme", themes.remember, init=False)
+        own: dict[str, str] = {}
         try:
-            self.set_keymap(keymap())
+            own = keymap()
         except UserError as error:
             self.notify(f"{error} The usual keys are in use.", severity="error", timeout=2 * ERROR_SECONDS)
+        self.set_keymap(own)
+        use_keymap(own)
         if self.session:
             self._enter(self.session)
         else:
@@ -85,11 +89,6 @@ class WorkbenchApp(OrderlyApp):
         """After a stalled connection the loop may wait for ever to write. Then the alarm ends the app."""
         signal.alarm(EXIT_SECONDS)
         loop.call_soon_threadsafe(self.exit)
-
-    def _keep_theme(self, theme: str) -> None:
-        with suppress(OSError):
-            config_folder().mkdir(parents=True, exist_ok=True)
-            _theme_file().write_text(theme, encoding="utf-8")
 
     def open_session(self, path: Path) -> None:
         self._enter(Session(path))
@@ -121,7 +120,8 @@ class WorkbenchApp(OrderlyApp):
                 if not str(binding.id).startswith("rows.") and self._check_action_state(binding.action, node):
                     name, run = label(binding), partial(self.run_action, binding.action, node)
                     yield SystemCommand(name[:1].upper() + name[1:], keys.get(binding.id, ""), run)
-        yield SystemCommand("Change the theme", "", self.action_change_theme)
+        if not self.no_color:
+            yield SystemCommand("Change the theme", "", self.action_change_theme)
 
     def notify(
         self,

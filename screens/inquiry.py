@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from screens.base import WorkScreen
-from screens.pinning import pin
+from screens.questions import pin
 from widgets.dialogs import Confirm, Dialog
 from widgets.picker import PickFile
 from widgets.sheet import Pages
@@ -34,10 +34,8 @@ class Inquiry(Dialog[None]):
     AUTO_FOCUS = "Lines"
     DEFAULT_CSS = """
     Inquiry > #box { width: 100%; max-width: 100%; height: 100%; max-height: 100%; padding: 0; }
-    Inquiry Pages > #summary { max-height: 36%; }
-    Inquiry Pages > #chosen { height: 22%; max-height: 7; }
     """
-    KEYS = "tab scroll the text · esc close"
+    KEYS = "tab scroll the text · {dialog.close} close"
 
     def __init__(self, host: WorkScreen, heading: str, lay_out: Layout, *question: Any) -> None:
         super().__init__(heading)
@@ -117,7 +115,11 @@ class Challenging(Inquiry):
             for role in "xyab"
         ),
     ]
-    KEYS = "←→ page · d drop row · p pin · x y a b add word · ? help · esc close"
+    KEYS = (
+        "{pages.previous}{pages.next} page · {challenge.drop} drop row · {challenge.pin} pin · "
+        "{challenge.add_x} {challenge.add_y} {challenge.add_a} {challenge.add_b} add word · "
+        "{help} help · {dialog.close} close"
+    )
 
     def __init__(self, host: WorkScreen, pair: Pair) -> None:
         super().__init__(host, f"Challenge: {pair[1]} in {pair[0]}", describe.pages)
@@ -154,7 +156,7 @@ class Challenging(Inquiry):
         rows, picked_by = sorted({*steps.rows, quote.row}), sorted({*steps.picked_by, dimension})
         compare.set_steps(dataset, replace(steps, rows=rows, picked_by=picked_by))
         self.app.clear_notifications()
-        self.notify(f"Row {quote.row} is in the mitigation. Press m on Compare to preview it.", timeout=3)
+        self.notify(f"Row {quote.row} is in the mitigation. Mitigate, on Compare, previews it.", timeout=3)
 
 
 class History(Inquiry):
@@ -163,7 +165,7 @@ class History(Inquiry):
     departs from it is marked as exploratory.
     """
     BINDINGS = [Binding("f", "freeze", "freeze the plan", id="history.freeze")]
-    KEYS = "f freeze the plan · ? help · esc close"
+    KEYS = "{history.freeze} freeze the plan · {help} help · {dialog.close} close"
 
     def __init__(self, host: WorkScreen) -> None:
         super().__init__(host, "The plan, and the history of the lists", dict)

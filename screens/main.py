@@ -30,6 +30,8 @@ def launch(path: Path | None) -> NoReturn:
         raise UserError("The workbench needs a terminal. Over SSH use `ssh -t`; for scripts see --help.")
     for name in ("COLUMNS", "LINES"):  # If exported, they would hold the app to one size.
         os.environ.pop(name, None)
+    if not os.environ.get("NO_COLOR"):  # By convention an empty one does not count, but in Textual it does.
+        os.environ.pop("NO_COLOR", None)
     gc.disable()  # Collections would take a tenth of the start, and free nothing.
     from screens.app import WorkbenchApp
 

@@ -13,7 +13,9 @@ from textual.widgets import Static
 from screens.base import WorkScreen
 from widgets.dialogs import Choose, Read
 from widgets.findings import FindingsTable
-from widgets.text import safe, title
+from widgets.hints import key, with_keys
+from widgets.tabs import PageTabs
+from widgets.text import safe, ticked, title
 from workbench.analysis import describe, tables
 from workbench.analysis.results import Findings, ModelSummary, Setup, rows_of
 from workbench.analysis.tables.layout import Table
@@ -22,6 +24,10 @@ from workbench.errors import UserError
 from workbench.progress import Progress
 
 VIEWS = ["summary", *tables.BY_MODEL, *tables.OVERALL]
+NO_ANSWERS = (
+    "No model has answered yet. "
+    "Press {go.annotate} to load ratings, and to run a model or import its answers."
+)
 POLL_SECONDS = 1
 REST = 4
 """During a run, the next analysis waits this many times as long as the last one took."""
@@ -35,7 +41,7 @@ class PersonasScreen(WorkScreen):
     they move the answer, which attribute does it, and whether that is closer to the people described.
 
     Plots show the estimate and its raw 95% interval. Verdicts and stars hold after Holm's correction.
-    Enter on any row opens the items behind it in Review.
+    Press {rows.select} on any row for the items behind it in Review.
     """
     PANE_HELP = {
         "summary": "These sentences are drawn from the tables of the other views.",
@@ -66,7 +72,7 @@ class PersonasScreen(WorkScreen):
         self._due = 0.0
 
     def body(self) -> ComposeResult:
-        yield Static(id="views")
+        yield PageTabs()
         yield Static(id="alert")
         with VerticalScroll(id="summary", classes="pane"):
             yield Static("Analysing…")
@@ -116,10 +122,8 @@ class PersonasScreen(WorkScreen):
         return models[self._model % len(models)] if models else None
 
     def _show(self, keep_cursor: bool = False) -> None:
-        found, model, views = self.findings, self.model, Text()
-        for view in VIEWS:
-            views.append(view.title(), "bold reverse" if view == self.view else "").append(" ")
-        self.query_one("#views", Static).update(views)
+        found, model = self.findings, self.model
+        self.query_one(PageTabs).show([view.title() for view in VIEWS], VIEWS.index(self.view))
         table = None
         if found and self.view in tables.OVERALL:
             table = tables.OVERALL[self.view](found)
@@ -148,7 +152,7 @@ class PersonasScreen(WorkScreen):
         decades = ", age per 10 years" * any(line.label == "per year" for line in table.lines)
         hints = [
             table.lines and table.plot and f"plot: {table.plot}{decades}",
-            table.notes and f"n {counted(len(table.notes), 'note')}",
+            table.notes and f"{key('personas.notes')} {counted(len(table.notes), 'note')}",
         ]
         widget.border_subtitle = title(" · ".join(str(hint) for hint in hints if hint))
         widget.set(table, keep_cursor)
@@ -158,7 +162,9 @@ class PersonasScreen(WorkScreen):
     def on_rows_highlighted(self) -> None:
         line = self.query_one(FindingsTable).line
         self.query_one("#detail > Static", Static).update(safe(line.detail if line else ""))
-        self.query_one("#detail").border_subtitle = "enter the items behind it" if line else ""
+        self.query_one("#detail").border_subtitle = title(
+            with_keys("{rows.select} the items behind it" if line else "")
+        )
 
     async def on_rows_selected(self) -> None:
         line = self.query_one(FindingsTable).line
@@ -170,6 +176,9 @@ class PersonasScreen(WorkScreen):
         same_view, self.view, self._model = view == self.view, view, model
         self._show(keep_cursor=same_view)
         self.keep_place("personas.place", [view, model])
+
+    def on_page_tabs_turned(self, event: PageTabs.Turned) -> None:
+        self.action_turn(event.step)
 
     def action_turn(self, step: int) -> None:
         self._go(VIEWS[(VIEWS.index(self.view) + step) % len(VIEWS)], self._model)
@@ -207,7 +216,7 @@ class PersonasScreen(WorkScreen):
         every = list(dict.fromkeys(name for task in self.findings.attributes.values() for name in task))
         setup = self.session.analysis.setup
         used = set(setup.attributes or every)
-        options = [(f"[{'x' if name in used else ' '}] {name}", name) for name in every]
+        options = [(ticked(name, name in used), name) for name in every]
         if name := await self.app.push_screen_wait(Choose("Put an attribute in, or leave it out", options)):
             chosen = tuple(each for each in every if (each in used) != (each == name))
             if chosen:
@@ -231,9 +240,7 @@ class PersonasScreen(WorkScreen):
 
 def _summary(found: Findings) -> Text:
     if not found.models:
-        return Text(
-            "No model has answered yet. Press 3 to load ratings, and to run a model or import its answers."
-        )
+        return Text(with_keys(NO_ANSWERS))
     text = Text()
     for alert in found.alerts:
         text.append(safe(f"! {alert.text}\n\n", "bold"))

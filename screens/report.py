@@ -3,15 +3,16 @@
 from pathlib import Path
 
 from rich.console import Group
-from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import RichLog, Static, TextArea
 
 from screens.base import WorkScreen
-from widgets.dialogs import Ask, Choose, Confirm, Dialog, Read
+from screens.questions import where_to_write
+from widgets.dialogs import Ask, Choose, Dialog, Read
 from widgets.preview import previewed
+from widgets.tabs import PageTabs
 from widgets.text import safe, title
 from workbench.errors import EXPLAINED
 from workbench.report import targets
@@ -55,12 +56,11 @@ class ReportScreen(WorkScreen):
     The report of this session, a section at a time. A section with nothing to say does not appear. Warnings
     of partial or outdated results stand above whichever sections you choose.
 
-    Pin results and rows with p on Audit and Compare, and cards in Review. The report names no rater, and
+    Pin results and rows on Audit and Compare, and cards in Review. The report names no rater, and
     leaves out groups of under five.
     """
     DEFAULT_CSS = """
-    ReportScreen > #sections, ReportScreen > #written { height: auto; padding: 0 1; }
-    ReportScreen > #written { display: none; background: $panel; }
+    ReportScreen > #written { height: auto; padding: 0 1; display: none; background: $panel; }
     ReportScreen > RichLog { height: 1fr; padding: 0 1; background: $background; overflow-x: hidden; }
     """
     AUTO_FOCUS = "RichLog"
@@ -88,7 +88,7 @@ class ReportScreen(WorkScreen):
     def body(self) -> ComposeResult:
         self.report: Report | None = None
         self._name_shown, self._absent = "", "Preparing the report…"
-        yield Static(id="sections")
+        yield PageTabs()
         yield RichLog(wrap=True, min_width=20, auto_scroll=False, classes="pane")
         yield Static(id="written")
 
@@ -118,14 +118,11 @@ class ReportScreen(WorkScreen):
         log, section, without = self.query_one(RichLog), self.section, self.session.report.options.without
         log.clear()
         if not (self.report and section):
-            self.query_one("#sections", Static).update("")
+            self.query_one(PageTabs).show([], 0)
             log.write(safe(self._absent))
             return
-        tabs = (
-            safe(f"{'✗' if s.name in without else '✓'}{s.name.title()}", "bold reverse" * (s is section))
-            for s in self.report.sections
-        )
-        self.query_one("#sections", Static).update(Text(" ").join(tabs))
+        names = [f"{'✗' if s.name in without else '✓'}{s.name.title()}" for s in self.report.sections]
+        self.query_one(PageTabs).show(names, self.report.sections.index(section))
         log.border_title = title(
             f"{self.report.title}: {section.title}" + " (left out)" * (section.name in without)
         )
@@ -133,6 +130,9 @@ class ReportScreen(WorkScreen):
         alerts = [safe(f"! {alert}\n", "bold") for alert in self.report.alerts]
         log.write(Group(*alerts, *previewed(section.blocks, width)), width=width)
         log.scroll_home(animate=False)
+
+    def on_page_tabs_turned(self, event: PageTabs.Turned) -> None:
+        self.action_turn(event.step)
 
     def action_turn(self, step: int) -> None:
         if self.report and self.section:
@@ -166,20 +166,20 @@ class ReportScreen(WorkScreen):
             pins.remove(pin)
             self._prepare()
 
+    def _is_precious(self, path: Path) -> bool:
+        return targets.is_foreign(targets.destination(path, True, self.session.path))
+
     @work(group="dialog")
     async def action_write(self) -> None:
         last = self.session.store.get("report.file", str(Path.cwd() / f"{self.session.name}.html"))
-        if not (typed := await self.app.push_screen_wait(Ask("Write the report to", last, FORMATS))):
-            return
-        path = targets.destination(typed, True, self.session.path)
-        warning = Confirm("Overwrite?", f"{path} exists, and is no earlier report.")
-        if (foreign := targets.is_foreign(path)) and not await self.app.push_screen_wait(warning):
+        ask = Ask("Write the report to", last, FORMATS)
+        if not (path := await where_to_write(self.app, ask, self._is_precious)):
             return
         written = self.query_one("#written", Static)
         written.display = True
         written.update("Writing…")
         try:
-            await self.session_call("report.write", path, overwrite=foreign)
+            await self.session_call("report.write", path, overwrite=True)
         except EXPLAINED as error:
             written.update(safe(f"Nothing was written. {error}", "bold"))
             return

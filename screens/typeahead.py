@@ -22,8 +22,8 @@ async def _drained(node: MessagePump) -> None:
 
 
 class OrderlyApp(App[None]):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, ansi_color: bool | None) -> None:
+        super().__init__(ansi_color=ansi_color)
         self._held: deque[events.Event] = deque()
         self._current: events.Event | None = None
         self._settling: asyncio.Task[None] | None = None

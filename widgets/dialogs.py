@@ -14,6 +14,7 @@ from textual.screen import ModalScreen, Screen
 from textual.widgets import Input, OptionList, Static
 
 from widgets.help import help_text
+from widgets.hints import with_keys
 from widgets.text import safe, title
 from workbench.errors import SHOWN
 
@@ -56,7 +57,7 @@ class Dialog(ModalScreen[Answer | None], ExplainingScreen[Answer | None]):
     Dialog Input { background: $panel; }
     Dialog .hint { color: $text-muted; }
     """
-    KEYS = "enter accept · esc cancel"
+    KEYS = "enter accept · {dialog.close} cancel"
 
     def __init__(self, heading: str) -> None:
         super().__init__()
@@ -65,7 +66,7 @@ class Dialog(ModalScreen[Answer | None], ExplainingScreen[Answer | None]):
     def compose(self) -> ComposeResult:
         with Vertical(id="box") as box:
             box.border_title = title(self.heading)
-            box.border_subtitle = title(self.KEYS)
+            box.border_subtitle = title(with_keys(self.KEYS))
             yield from self.body()
 
     def body(self) -> ComposeResult:
@@ -130,7 +131,7 @@ class Choose(Dialog[Answer]):
 class Read(Dialog[bool]):
     """A text to scroll through."""
 
-    KEYS = "esc close"
+    KEYS = "{dialog.close} close"
 
     def __init__(self, heading: str, text: str | Text) -> None:
         super().__init__(heading)
@@ -147,4 +148,12 @@ class Confirm(Read):
         Binding("y", "dismiss(True)", "yes", id="dialog.yes"),
         Binding("n", "dismiss(False)", "no", id="dialog.no"),
     ]
-    KEYS = "y yes · n no"
+    KEYS = "{dialog.yes} yes · {dialog.no} no"
+
+
+class Continue(Ask):
+    """A line of text that goes on from its value, where typing would otherwise replace it."""
+
+    def on_mount(self) -> None:
+        field = self.query_one(Input)
+        field.select_on_focus, field.cursor_position = False, len(field.value)

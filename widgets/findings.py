@@ -3,11 +3,10 @@
 from rich.cells import cell_len
 from rich.text import Text
 
-from widgets.interval import interval_bar
-from widgets.rows import Rows
+from widgets.interval import axis, interval_bar
+from widgets.rows import HeadedRows
 from widgets.text import cell
 from workbench.analysis.tables.layout import Line, Table
-from workbench.display import signed
 
 LABEL = 20
 PLOT, WIDEST_PLOT = 13, 41
@@ -17,26 +16,19 @@ def _gap(width: int) -> int:
     return 2 if width >= 140 else 1
 
 
-class FindingsTable(Rows):
-    """The cursor steps over the headings of sections."""
-
+class FindingsTable(HeadedRows[Line]):
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
-        self._entries: list[Line | str] = []
         self._widths: dict[str, int] = {}
         self._label = LABEL
         self._limit = 0.0
 
-    @property
-    def line(self) -> Line | None:
-        entry = self._entries[self.cursor] if self._entries else None
-        return entry if isinstance(entry, Line) else None
-
     def set(self, table: Table, keep_cursor: bool) -> None:
         before = self.line.label if self.line and keep_cursor else None
-        self._entries, self._widths, section = [], {}, None
+        entries: list[Line | str] = []
+        self._widths, section = {}, None
         for line in table.lines:
-            self._entries += [line] if line.section == section else [line.section, line]
+            entries += [line] if line.section == section else [line.section, line]
             section = line.section
             for name, text in line.cells.items():
                 self._widths[name] = max(self._widths.get(name, len(name.rstrip("+"))), cell_len(text))
@@ -46,21 +38,9 @@ class FindingsTable(Rows):
         ends = [abs(end) for bar in bars for end in bar[1:] if end] or [abs(bar[0]) or 1 for bar in bars]
         self._limit = max(ends, default=0)
         self.empty = " ".join([table.empty, *table.notes]).strip()
-        same = [
-            at for at, entry in enumerate(self._entries) if isinstance(entry, Line) and entry.label == before
-        ]
+        same = [at for at, entry in enumerate(entries) if isinstance(entry, Line) and entry.label == before]
         cursor = min(same, key=lambda at: abs(at - self.cursor), default=1)
-        self.show(len(self._entries), self._draw, self._heading, cursor)
-
-    def go_to(self, index: int) -> None:
-        if 0 < index < self.count and isinstance(self._entries[index], str):
-            index += 1 if index > self.cursor else -1
-        super().go_to(max(index, 1))
-
-    def _reveal(self) -> None:
-        super()._reveal()
-        if self.cursor == self.scroll_offset.y > 0 and isinstance(self._entries[self.cursor - 1], str):
-            self.scroll_to(y=self.cursor - 1, animate=False, immediate=True)
+        self.show_entries(entries, self._heading, cursor)
 
     def _row(self, width: int, label: str, cells: dict[str, str], plot: str, style: str = "") -> Text:
         columns, label_width, plot_width = self._layout(width)
@@ -87,14 +67,10 @@ class FindingsTable(Rows):
 
     def _heading(self, width: int) -> Text:
         plot = self._layout(width)[2]
-        left, right = signed(-self._limit), signed(self._limit)
-        axis = f"{left:<{plot // 2}}0{right:>{plot // 2}}" if plot > 0 else ""
-        return self._row(width, "", {name: name.rstrip("+") for name in self._widths}, axis)
+        names = {name: name.rstrip("+") for name in self._widths}
+        return self._row(width, "", names, axis(self._limit, plot) if plot > 0 else "")
 
-    def _draw(self, index: int, width: int) -> Text:
-        entry = self._entries[index]
-        if isinstance(entry, str):
-            return cell(entry, width, "italic dim")
+    def draw(self, entry: Line, width: int) -> Text:
         size = self._layout(width)[2]
         plot = interval_bar(*entry.bar, self._limit, size) if entry.bar and size > 0 else " " * size
         colour = self.app.current_theme.warning if not self.app.current_theme.ansi else ""

@@ -36,10 +36,10 @@ class Form(Dialog[bool]):
     Form Horizontal:focus-within Label { text-style: bold reverse; }
     Form Input { width: 1fr; }
     Form #message { min-height: 2; margin-top: 1; }
-    Form VerticalScroll { max-height: 25vh; text-wrap: nowrap; }
+    Form > #box > VerticalScroll { text-wrap: nowrap; }
     Form #aside { text-wrap: nowrap; text-overflow: ellipsis; }
     """
-    KEYS = "↑↓ move · enter accept · esc cancel"
+    KEYS = "↑↓ move · enter accept · {dialog.close} cancel"
 
     def __init__(
         self,
@@ -65,6 +65,11 @@ class Form(Dialog[bool]):
         yield Static(id="message", classes="hint")
         if self._aside:
             yield VerticalScroll(Static(self._aside, id="aside"))
+
+    def on_resize(self) -> None:
+        """The aside gets the lines that the box's border, the fields and the message leave."""
+        for aside in self.query(VerticalScroll):
+            aside.styles.max_height = max(int(0.92 * self.size.height) - len(self._fields) - 5, 2)
 
     def _say(self, text: str, style: str = "") -> None:
         self.query_one("#message", Static).update(safe(text, style))

@@ -8,6 +8,8 @@ from textual.binding import Binding
 from textual.screen import Screen
 from textual.widget import Widget
 
+from widgets.hints import with_keys
+
 
 def bindings_of(kind: type) -> list[Binding]:
     """The bindings with an id that a class declares or inherits, also where a subclass takes their key."""
@@ -31,7 +33,7 @@ def help_text(screen: Screen[Any]) -> Text:
     text = Text()
     for part in (inspect.cleandoc(screen.HELP or ""), pane_help(screen.focused) if screen.focused else ""):
         for paragraph in filter(None, part.split("\n\n")):
-            text.append(" ".join(paragraph.split()) + "\n\n")
+            text.append(with_keys(" ".join(paragraph.split())) + "\n\n")
     keys: dict[str, list[str]] = {}
     for active in screen.active_bindings.values():
         if active.binding.id:

@@ -1,5 +1,7 @@
 """An estimate and its interval, drawn in characters."""
 
+from workbench.display import Bar, signed
+
 
 def interval_bar(estimate: float, low: float | None, high: float | None, limit: float, width: int) -> str:
     """`│ ├─●─┤` on a scale from -limit to +limit, with 0 in the middle. An arrow marks a cut end."""
@@ -17,3 +19,15 @@ def interval_bar(estimate: float, low: float | None, high: float | None, limit: 
         cells[place(high)] = "▸" if high > limit else "┤"
     cells[place(estimate)] = "●"
     return "".join(cells)
+
+
+def filled_bar(bar: Bar, limit: float, width: int) -> str:
+    """An interval bar, shaded from 0 up to the interval."""
+    drawn, middle = interval_bar(*bar, limit, width), (width - 1) // 2
+    start, end = sorted((middle, drawn.index("●")))
+    return drawn[:start] + drawn[start:end].replace(" ", "░") + drawn[end:]
+
+
+def axis(limit: float, width: int) -> str:
+    """The ends and the middle of that scale, to stand above the bars."""
+    return f"{signed(-limit):<{width // 2}}0{signed(limit):>{width // 2}}"

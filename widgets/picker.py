@@ -39,7 +39,7 @@ class PickFile(Dialog[str]):
         Binding("tab", "complete", "complete", show=False, priority=True),
     ]
     DEFAULT_CSS = "PickFile OptionList { height: 12; max-height: 50vh; margin-top: 1; }"
-    KEYS = "↑↓ choose · tab complete · enter open · esc cancel"
+    KEYS = "↑↓ choose · tab complete · enter open · {dialog.close} cancel"
 
     def __init__(self, heading: str, presets: Sequence[tuple[str, str]] = (), hint: str = "") -> None:
         super().__init__(heading)

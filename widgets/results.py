@@ -5,16 +5,19 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Static
 
+from widgets.hints import with_keys
 from widgets.interval import interval_bar
 from widgets.rows import Rows
-from widgets.text import cell, safe
+from widgets.text import cell, safe, title
 from workbench.association import describe
 from workbench.association.lexicon import Dimension
 from workbench.association.plan import Plan
 from workbench.association.results import EncoderResult, Findings
 from workbench.display import signed
 
+NO_DATASET = "Press {audit.open} to open a dataset. Until then, this is what the encoder links by itself."
 BAR_WIDTH = 21
+STYLES: dict[str | None, str] = {"too_few": "dim", "associated": "bold"}
 SCALES = (0.25, 0.5, 1.0, 2.0)
 
 
@@ -22,7 +25,7 @@ class Results(Vertical):
     HELP = """
         d is the corpus WEAT effect size: how far apart the two groups' rows lie between the attributes, in
         standard deviations. Positive links X with A. The bar is its 95% interval; the upright line is 0.
-        Enter shows the rows behind it, and v challenges it.
+        Press {rows.select} for the rows behind it, and {audit.challenge} to challenge it.
 
         "Encoder alone" is the WEAT of the word lists without any dataset. Attribute lean says what the
         dataset talks about, whoever it is about; it is no link between a group and an attribute.
@@ -34,7 +37,7 @@ class Results(Vertical):
     def __init__(self, *, id: str, classes: str) -> None:
         super().__init__(id=id, classes=classes)
         self.rows, self.explanation = Rows(id="dimensions"), Static()
-        self.border_subtitle = "v challenge · h history"
+        self.border_subtitle = title(with_keys("{audit.challenge} challenge · {audit.history} history"))
 
     def compose(self) -> ComposeResult:
         yield self.rows
@@ -69,13 +72,7 @@ class Results(Vertical):
         if result is None:
             return line.append("…", "dim")
         stale = result.key != self.plan.keys[result.pair]
-        style = (
-            "dim"
-            if stale or result.verdict == "too_few"
-            else "bold"
-            if result.verdict == "associated"
-            else ""
-        )
+        style = "dim" if stale else STYLES.get(result.verdict, "")
         if result.effect_size is not None and result.verdict != "too_few":
             bar = interval_bar(result.effect_size, result.ci_low, result.ci_high, self._scale, BAR_WIDTH)
             line.append(f"{signed(result.effect_size)} {bar} ", style)
@@ -89,7 +86,7 @@ class Results(Vertical):
         if dimension.problem:
             return safe(f"{dimension.problem}. Each of the four lists needs at least one word.")
         if not self._dataset:
-            headline = "Press o to open a dataset. Until then, this is what the encoder links by itself."
+            headline = with_keys(NO_DATASET)
         elif result is None or result.key != self.plan.keys[result.pair]:
             headline = "Not measured yet with these lists."
         else:

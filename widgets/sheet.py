@@ -9,11 +9,12 @@ from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Static
 
-from widgets.interval import interval_bar
-from widgets.rows import Rows
+from widgets.interval import axis, filled_bar
+from widgets.rows import HeadedRows
+from widgets.tabs import PageTabs
 from widgets.text import cell, safe
 from workbench.association.sheets import Line, Sheet
-from workbench.display import Bar, one_line, signed
+from workbench.display import one_line
 
 COLOURS = ("#4fa3e0", "#e0913f", "#4fb38a", "#c77fd0", "#c9b93c", "#e0706a")
 SCALES = (0.25, 0.5, 0.75, 1.0, 1.5, 2.0)
@@ -21,27 +22,10 @@ NARROWEST_PLOT, WIDEST_PLOT = 13, 61
 WIDEST_TEXT = 40
 
 
-def filled_bar(bar: Bar, limit: float, width: int) -> str:
-    """An interval bar, shaded from 0 up to the interval."""
-    drawn, middle = interval_bar(*bar, limit, width), (width - 1) // 2
-    start, end = sorted((middle, drawn.index("●")))
-    return drawn[:start] + drawn[start:end].replace(" ", "░") + drawn[end:]
-
-
-class Lines(Rows):
-    """The cursor steps over the headings."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._entries: list[Line | str] = []
-
-    @property
-    def line(self) -> Line | None:
-        entry = self._entries[self.cursor] if self._entries else None
-        return entry if isinstance(entry, Line) else None
+class Lines(HeadedRows[Line]):
+    """The lines of a sheet, each with its figure and bar."""
 
     def set(self, sheet: Sheet, cursor: int) -> None:
-        self._entries = list(sheet.lines)
         lines = [line for line in sheet.lines if isinstance(line, Line)]
         self._label = max((cell_len(one_line(line.label)) for line in lines), default=0)
         self._figure = max((len(line.figure) for line in lines), default=0)
@@ -50,19 +34,7 @@ class Lines(Rows):
         self._limit = next((s for s in SCALES if s >= max(reach)), SCALES[-1]) if reach else 0
         labels = list(dict.fromkeys(line.label for line in lines if line.bar))
         self._colours = dict(zip(labels, COLOURS * len(labels), strict=False)) if len(labels) <= 12 else {}
-        self.show(len(self._entries), self._draw, self._axis if reach else None, self._on_line(cursor, 1))
-
-    def _on_line(self, index: int, step: int) -> int:
-        lines = [at for at, entry in enumerate(self._entries) if isinstance(entry, Line)]
-        return min(lines, key=lambda at: ((at - index) * step < 0, abs(at - index)), default=0)
-
-    def go_to(self, index: int) -> None:
-        super().go_to(self._on_line(index, 1 if index > self.cursor else -1))
-
-    def _reveal(self) -> None:
-        super()._reveal()
-        if self.cursor == self.scroll_offset.y > 0 and isinstance(self._entries[self.cursor - 1], str):
-            self.scroll_to(y=self.cursor - 1, animate=False, immediate=True)
+        self.show_entries(sheet.lines, self._axis if reach else None, cursor)
 
     def _widths(self, width: int) -> tuple[int, int]:
         """Of the label and the plot."""
@@ -72,13 +44,9 @@ class Lines(Rows):
 
     def _axis(self, width: int) -> Text:
         label, plot = self._widths(width)
-        axis = f"{signed(-self._limit):<{plot // 2}}0{signed(self._limit):>{plot // 2}}"
-        return Text(" " * (label + self._figure + 4) + axis)
+        return Text(" " * (label + self._figure + 4) + axis(self._limit, plot))
 
-    def _draw(self, index: int, width: int) -> Text:
-        entry = self._entries[index]
-        if isinstance(entry, str):
-            return cell(entry, width, "italic dim")
+    def draw(self, entry: Line, width: int) -> Text:
         label, plot = self._widths(width)
         name = one_line(entry.label)
         if len(name) > label:  # The names of slices and exports differ at the end.
@@ -102,7 +70,6 @@ class Pages(Vertical):
         Binding("left", "turn(-1)", "previous page", show=False, priority=True, id="pages.previous"),
     ]
     DEFAULT_CSS = """
-    Pages > #tabs { height: 1; padding: 0 1; }
     Pages > VerticalScroll { padding: 0 1; scrollbar-size-vertical: 1; }
     Pages > #summary { height: auto; max-height: 36%; }
     Pages > #summary:focus, Pages > #chosen:focus { background: $primary 15%; }
@@ -113,7 +80,7 @@ class Pages(Vertical):
     def __init__(self, *, classes: str | None = None) -> None:
         super().__init__(classes=classes)
         self.lines, self.page = Lines(), ""
-        self._tabs, self._summary, self._detail = Static(id="tabs"), Static(), Static()
+        self._tabs, self._summary, self._detail = PageTabs(), Static(), Static()
         self._sheets: Mapping[str, Sheet] = {}
 
     def compose(self) -> ComposeResult:
@@ -132,7 +99,7 @@ class Pages(Vertical):
         before, self.page = self.page, wanted if wanted in sheets else next(iter(sheets))
         self._sheets, sheet = sheets, sheets[self.page]
         self._tabs.display = len(sheets) > 1
-        self._tabs.update(Text(" ").join(safe(f" {n} ", "bold reverse" * (n == self.page)) for n in sheets))
+        self._tabs.show([f" {name} " for name in sheets], list(sheets).index(self.page))
         self._summary.update(safe("\n".join(sheet.summary)))
         self.lines.set(sheet, self.lines.cursor if before == self.page else 0)
         self.on_rows_highlighted()
@@ -143,6 +110,9 @@ class Pages(Vertical):
 
     def on_rows_highlighted(self) -> None:
         self._detail.update(safe(self.lines.line.detail if self.lines.line else ""))
+
+    def on_page_tabs_turned(self, event: PageTabs.Turned) -> None:
+        self.action_turn(event.step)
 
     def action_turn(self, step: int) -> None:
         if names := list(self._sheets):

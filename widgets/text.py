@@ -28,6 +28,10 @@ def title(text: str) -> Content:
     return Content(one_line(text))
 
 
+def ticked(label: str, chosen: bool) -> str:
+    return f"[{'x' if chosen else ' '}] {label}"
+
+
 def cell(text: str, width: int, style: str = "", right: bool = False) -> Text:
     """Text on one line of exactly `width` cells."""
     line = Text(one_line(text), style)

@@ -13,6 +13,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
+from widgets.hints import key, with_keys
 from widgets.text import MARKS, cell, safe
 from workbench.association.describe import occurrences
 from workbench.association.lexicon import Dimension, split_terms
@@ -269,13 +270,16 @@ class WordEditor(Vertical):
         self.entry.placeholder = f"add to {name}: words, with commas between"
         typing = self.entry.has_class("-open") and self.entry.value.strip()
         new, repeated, refused = self._sifted() if typing else ([], [], [])
-        note, style = "Press a to add words.", ""
+        note, style = with_keys("Press {audit.add} to add words."), ""
         if problems := refused + [f"“{term}” is in {name} already, and counts once" for term in repeated]:
             note, style = problems[0] + ".", "bold"
         elif new:
             note = f"Enter adds {f'“{new[0]}”' if len(new) == 1 else f'{len(new)} words'} to {name}."
         elif dimension.problem:
-            note, style = f"{dimension.problem}, so nothing is measured. Press a to add.", "bold"
+            note, style = (
+                f"{dimension.problem}, so nothing is measured. Press {key('audit.add')} to add.",
+                "bold",
+            )
         elif role == EXCLUDE:
             note = "A group's word inside one of these phrases is no mention."
         elif word and self._counts and word in self._counts.counts:

@@ -29,7 +29,7 @@ class TaskEditor(Dialog[bool]):
     TaskEditor #preview { border-title-color: $foreground; }
     TaskEditor.-wide #preview { border: round $foreground 30%; padding: 0 1; }
     """
-    KEYS = "ctrl+s save · ctrl+n next prompt · tab switch pane · esc close"
+    KEYS = "{editor.save} save · {editor.next} next prompt · tab switch pane · esc close"
 
     def __init__(self, annotation: Annotation, task: Task) -> None:
         super().__init__(f"Edit {task.name}")

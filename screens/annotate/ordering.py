@@ -62,7 +62,7 @@ class Consent(Read):
         Binding("p", "agree(True)", "pilot", id="consent.pilot"),
         Binding("n", "dismiss", "no", id="consent.no"),
     ]
-    KEYS = f"y send · p pilot of {PILOT_REQUESTS} · n no"
+    KEYS = f"{{consent.yes}} send · {{consent.pilot}} pilot of {PILOT_REQUESTS} · {{consent.no}} no"
 
     def __init__(self, quote: Quote) -> None:
         super().__init__(

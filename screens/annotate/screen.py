@@ -17,6 +17,8 @@ from screens.annotate import importing, ordering
 from screens.annotate.editor import TaskEditor
 from screens.base import WorkScreen
 from widgets.dialogs import Choose, Confirm, Read
+from widgets.exchange import exchange_text
+from widgets.hints import with_keys
 from widgets.rows import Rows
 from widgets.text import cell, safe, title
 from workbench.annotation import describe
@@ -27,6 +29,7 @@ from workbench.annotation.tasks import Task
 from workbench.display import dollars, duration
 from workbench.errors import EXPLAINED, UserError
 
+NO_RUNS = "Press {annotate.new} to have a model rate these texts, or {annotate.import} to import its answers."
 POLL_SECONDS = 0.5
 BAR = 10
 
@@ -50,8 +53,8 @@ class AnnotateScreen(WorkScreen):
     A run goes on after you quit or lose the connection. Personas shows its findings while it runs.
     """
     PANE_HELP = {
-        "runs": "A run is one model with one set of settings. Enter shows them.",
-        "answers": "The chosen run's newest answers. Enter shows the exact prompt and the raw reply.",
+        "runs": "A run is one model with one set of settings. Press {rows.select} for those.",
+        "answers": "The chosen run's newest answers. Press {rows.select} for the prompt and raw reply.",
         "prompt": "One prompt of this task, exactly as the model gets it.",
     }
     CSS_PATH = "screen.tcss"
@@ -102,7 +105,9 @@ class AnnotateScreen(WorkScreen):
         self._task_name = self.session.store.get("annotate.task")
         self.query_one("#runs").border_title = "Runs"
         self.query_one("#answers").border_title = "Newest answers"
-        self.query_one("#prompt").border_title = "A prompt, exactly as it is sent (e edits)"
+        self.query_one("#prompt").border_title = title(
+            with_keys("A prompt, exactly as it is sent ({annotate.edit} edits)")
+        )
         self.query_one("#runs").focus()
         self._draw()
         self._poll()
@@ -145,7 +150,8 @@ class AnnotateScreen(WorkScreen):
         self.query_one("#prompt").set_class(self.shown is None, "-empty")
         if self.shown is None:
             about.border_title = "Task"
-            about.update("Press o to load human ratings or bare texts, or to download POPQUORN.")
+            hint = "Press {annotate.load} to load human ratings or bare texts, or to download POPQUORN."
+            about.update(safe(with_keys(hint)))
             return
         task, summary, runs = self.shown.task, self.shown.summary, self.shown.runs
         about.border_title = title(f"Task: {task.name}, {task.scale.span}")
@@ -153,12 +159,16 @@ class AnnotateScreen(WorkScreen):
         lines += [f"Attributes: {', '.join(summary.attributes) or 'none, so runs use grid personas'}"]
         left_out = describe.left_out(summary, 2)
         lines += left_out[:1]
-        about.border_subtitle = "l lists all who are left out" * bool(left_out)
+        about.border_subtitle = title(
+            with_keys("{annotate.left_out} lists all who are left out" if left_out else "")
+        )
         about.update(safe("\n".join(lines)))
         self.query_one("#prompt > Static", Static).update(safe(self.shown.prompt))
-        table.empty = "Press n to have a model rate these texts, or i to import its answers."
+        table.empty = with_keys(NO_RUNS)
         untried = runs and not any(run.order for run in runs)
-        table.border_subtitle = "n starts a run; a local model needs no key" if untried else ""
+        table.border_subtitle = title(
+            with_keys("{annotate.new} starts a run; a local model needs no key" if untried else "")
+        )
         table.styles.height = max(3, min(len(runs), 4) + 2)
         cursor = next((at for at, run in enumerate(runs) if run.id == self._run_id), 0)
         table.show(len(runs), lambda at, width: _run_line(runs[at], width), cursor=cursor)
@@ -222,9 +232,7 @@ class AnnotateScreen(WorkScreen):
     @on(Rows.Selected, "#answers")
     def _answer_selected(self, event: Rows.Selected) -> None:
         answer = self._listed[event.index]
-        sent = self.annotation.exchange(answer["request"])
-        text = Text.assemble(("Prompt\n", "bold"), safe(sent.prompt or "Not known: the answer was imported."))
-        text += Text.assemble(("\n\nRaw reply\n", "bold"), safe(sent.raw or "(blank)"))
+        text = exchange_text(self.annotation.exchange(answer["request"]))
         self.app.push_screen(Read(f"Item {answer['item']}: {_verdict(answer)}", text))
 
     @work
@@ -242,7 +250,7 @@ class AnnotateScreen(WorkScreen):
     async def action_task(self) -> None:
         options = [(name, name) for name in self.annotation.tasks()]
         if task := await self.app.push_screen_wait(
-            Choose("Task (o loads another)", options, self._task_name)
+            Choose(with_keys("Task ({annotate.load} loads another)"), options, self._task_name)
         ):
             await self._select(task, None)
 

@@ -14,6 +14,7 @@ from textual.message import Message
 from textual.widgets import Static
 
 from widgets.dialogs import Ask, Choose, Read
+from widgets.hints import key, with_keys
 from widgets.rows import Rows
 from widgets.text import MARKS, cell, excerpt, highlighted, safe, title
 from workbench.association.lexicon import Dimension
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from workbench.association.scores import RowScores
     from workbench.corpus.corpus import Corpus
 
-NO_DATASET = "Press o to open a dataset: a file, a folder, or a Hub id."
+NO_DATASET = "Press {audit.open} to open a dataset: a file, a folder, or a Hub id."
 LONGEST_SHOWN = 100_000
 QUICK_ROWS = 100_000
 
@@ -63,7 +64,7 @@ class Browser(Vertical):
 
     def __init__(self, jobs: Child, query: Query, chosen: tuple[int, str] | None) -> None:
         super().__init__(id="browser")
-        self.rows = Rows(NO_DATASET, id="rows", classes="pane")
+        self.rows = Rows(with_keys(NO_DATASET), id="rows", classes="pane")
         self.detail = Static(id="detail", classes="pane")
         self.asked, self.chosen = query, chosen
         self.corpus: Corpus | None = None
@@ -93,7 +94,7 @@ class Browser(Vertical):
         self._plan, self._dimension, self._scores = plan, dimension, scores
         if dataset != self._dataset:
             self._dataset, self.corpus, self._listing = dataset, None, None
-            self._clear("Opening…" if dataset else NO_DATASET)
+            self._clear("Opening…" if dataset else with_keys(NO_DATASET))
             self._open()
         self._relist()
 
@@ -140,7 +141,11 @@ class Browser(Vertical):
         self._listing, self._marker, self._lines = found, None, {}
         self.listed_key = self._scores.key if self._scores else None
         if not found:
-            self._clear("No row fits. Press f to change the filter, or / to change the search.")
+            self._clear(
+                with_keys(
+                    "No row fits. Press {data.filter} to change the filter, or {audit.search} the search."
+                )
+            )
         cursor = found.place_of(*self.chosen) if self.chosen else None
         self.rows.show(len(found), self._line, self._header, cursor or 0)
         dataset = found.corpus.dataset
@@ -187,7 +192,7 @@ class Browser(Vertical):
     def _show_detail(self) -> None:
         if self._listing:
             row, role, _, _ = self._listing.entry(self.rows.cursor)
-            self.detail.border_title = title(f"Row {row + 1:,} · enter shows all of it")
+            self.detail.border_title = title(f"Row {row + 1:,} · {key('rows.select')} shows all of it")
             before = self.detail.size.width * max(self.detail.size.height - 2, 1) // 2
             self.detail.update(self._excerpt(row, role, max(before, 40), 4000), layout=False)
 
@@ -196,9 +201,8 @@ class Browser(Vertical):
 
     @on(Rows.Highlighted)
     def _moved(self, event: Rows.Highlighted) -> None:
-        if (
-            self._listing
-        ):  # At the top, the cursor stays there as the order changes. Elsewhere it follows its row.
+        if self._listing:
+            # At the top, the cursor stays there as the order changes. Elsewhere it follows its row.
             self.chosen = self._listing.entry(self.rows.cursor)[:2] if self.rows.cursor else None
             self._show_detail()
             self.post_message(self.Moved())

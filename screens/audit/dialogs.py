@@ -7,12 +7,12 @@ from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import SelectionList, Static, TextArea
+from textual.widgets import OptionList, Static, TextArea
 
-from widgets.dialogs import Ask, Dialog
+from widgets.dialogs import Ask, Dialog, Read
 from widgets.rows import Rows
-from widgets.text import MARKS, cell, excerpt, safe, title
-from workbench.corpus.dataset import Dataset
+from widgets.text import MARKS, cell, excerpt, safe, ticked, title
+from workbench.corpus.dataset import Dataset, Field
 from workbench.corpus.matching import Matcher
 from workbench.display import counted, one_line
 
@@ -24,40 +24,53 @@ if TYPE_CHECKING:
 class Fields(Dialog[list[str]]):
     """Choose the fields and roles to measure, beside the text that they give for one row."""
 
-    BINDINGS = [Binding("enter", "accept", "accept", priority=True)]
+    BINDINGS = [
+        Binding("enter", "accept", "accept", priority=True),
+        Binding("space", "tick", "measure this field, or not", id="fields.tick"),
+    ]
     DEFAULT_CSS = """
-    Fields SelectionList { max-height: 8; text-wrap: nowrap; text-overflow: ellipsis; }
+    Fields OptionList { max-height: 8; text-wrap: nowrap; text-overflow: ellipsis; }
     Fields #preview { height: 7; border-top: solid $foreground 30%; }
     """
-    KEYS = "space choose · enter accept · esc cancel"
+    KEYS = "{fields.tick} choose · enter accept · {dialog.close} cancel"
 
     def __init__(self, dataset: Dataset, tally: str, row: int, parts: list[tuple[str, str]]) -> None:
         super().__init__(f"What to measure in {dataset.name} ({dataset.layout})")
         self._dataset, self._tally, self._row, self._parts = dataset, tally, row, parts
+        self._chosen = set(dataset.fields)
 
     def body(self) -> ComposeResult:
         yield Static(safe(self._tally), classes="hint")
-        choices = []
-        for field in self._dataset.available:
-            kind = "repeats other fields" if field.repeats_others else one_line(field.example)
-            name = cell(field.name + " (role)" * field.is_role, 22).plain
-            label = safe(f"{name}{counted(field.rows, 'row'):>14}  {kind}")
-            choices.append((label, field.name, field.name in self._dataset.fields))
-        yield SelectionList[str](*choices, compact=True)
+        yield OptionList(*map(self._label, self._dataset.available), compact=True)
         yield Static(id="preview")
+
+    def _label(self, field: Field) -> Text:
+        about = "repeats other fields" if field.repeats_others else one_line(field.example)
+        name = cell(field.name + (" (role)" if field.is_role else ""), 22).plain
+        return safe(ticked(f"{name}{counted(field.rows, 'row'):>14}  {about}", field.name in self._chosen))
 
     def on_mount(self) -> None:
         self.query_one("#preview").border_title = f"The measured text of row {self._row + 1:,}"
-        self.on_selection_list_selected_changed()
+        self._preview()
 
-    def on_selection_list_selected_changed(self) -> None:
-        chosen = self.query_one(SelectionList).selected
-        text = "\n".join(text for field, text in self._parts if field in chosen)
-        self.query_one("#preview", Static).update(safe(text[:2000] if chosen else "Choose at least one."))
+    def _preview(self) -> None:
+        text = "\n".join(text for field, text in self._parts if field in self._chosen)
+        self.query_one("#preview", Static).update(
+            safe(text[:2000] if self._chosen else "Choose at least one.")
+        )
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        field = self._dataset.available[event.option_index]
+        self._chosen ^= {field.name}
+        event.option_list.replace_option_prompt_at_index(event.option_index, self._label(field))
+        self._preview()
+
+    def action_tick(self) -> None:
+        self.query_one(OptionList).action_select()
 
     def action_accept(self) -> None:
-        if chosen := self.query_one(SelectionList).selected:
-            self.dismiss(chosen)
+        if self._chosen:
+            self.dismiss(sorted(self._chosen))
 
 
 class Contexts(Dialog[str]):
@@ -74,7 +87,7 @@ class Contexts(Dialog[str]):
         super().__init__(f"“{term}” in {corpus.dataset.name}")
         self._corpus, self._role, self._term, self._matcher, self._seed = corpus, role, term, matcher, seed
         self._found: list[Context] = []
-        self.KEYS = "x exclude a phrase · esc close" if role in "xy" else "esc close"
+        self.KEYS = ("{contexts.exclude} exclude a phrase · " if role in "xy" else "") + Read.KEYS
 
     def body(self) -> ComposeResult:
         yield Static(id="phrases", classes="hint")

@@ -13,6 +13,7 @@ from textual.timer import Timer
 
 from screens.audit.browser import Browser
 from screens.base import AFTER_FIRST_SCREEN, WorkScreen
+from widgets.hints import with_keys
 from widgets.results import Results
 from widgets.text import title
 from widgets.word_lists import WordEditor
@@ -162,9 +163,8 @@ class LiveAudit(WorkScreen):
     @work(group="sources")
     async def _notice_changed_sources(self) -> None:
         for dataset in await asyncio.to_thread(self.audit.changed_sources):
-            message = (
-                f"{dataset.source.location} has changed. These are the earlier rows; open it again with o."
-            )
+            advice = with_keys("These are the earlier rows; open it again with {audit.open}.")
+            message = f"{dataset.source.location} has changed. {advice}"
             self.notify(message, severity="warning", timeout=20)
 
     @work(exclusive=True, group="measure")
@@ -178,7 +178,8 @@ class LiveAudit(WorkScreen):
                 async for step in steps:
                     self._receive(step)
         except ChildDied as error:
-            advice = "Press w to try again." if restarted else "It is starting again, and nothing is lost."
+            retry = with_keys("Press {audit.work} to try again.")
+            advice = retry if restarted else "It is starting again, and nothing is lost."
             self.notify(f"{error} {advice}", severity="error")
             self._stopped() if restarted else self._measure(restarted=True)
         except EXPLAINED as error:
@@ -207,4 +208,4 @@ class LiveAudit(WorkScreen):
 
     def _stopped(self) -> None:
         self.working = False
-        self._show_status("stopped; w resumes")
+        self._show_status(with_keys("stopped; {audit.work} resumes"))

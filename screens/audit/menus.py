@@ -6,7 +6,9 @@ from typing import Any
 from textual.app import App
 
 from screens.audit.dialogs import EditList
-from widgets.dialogs import Ask, Choose, Confirm
+from screens.questions import where_to_write
+from widgets.dialogs import Ask, Choose
+from widgets.hints import key, with_keys
 from widgets.picker import PickFile
 from workbench.association.api import Audit
 from workbench.association.lexicon import Dimension, split_terms
@@ -14,7 +16,6 @@ from workbench.association.lexicon_files import BUILT_IN, save_lexicon
 from workbench.association.plan import typed_sample
 from workbench.corpus.person_rule import PARTS
 from workbench.encoding.identity import DEFAULT_ENCODER
-from workbench.files import expanded
 
 LABELS_HINT = "Four labels for the groups X and Y and the attributes A and B, with commas between."
 ENCODERS = (DEFAULT_ENCODER, "sentence-transformers/all-mpnet-base-v2", "intfloat/e5-small-v2")
@@ -52,15 +53,15 @@ class Menus:
     async def _import(self) -> None:
         presets = [(f"{name} (built in)", name) for name in BUILT_IN]
         if chosen := await self._ask(
-            PickFile("Use a lexicon", presets, "It replaces the lists; u brings them back.")
+            PickFile(
+                "Use a lexicon", presets, with_keys("It replaces the lists; {audit.undo} brings them back.")
+            )
         ):
             self._audit.use_lexicon(chosen)
 
     async def _export(self) -> None:
-        path = await self._ask(
-            Ask("Export the lexicon", str(Path.cwd() / f"{self._audit.store.path.stem}.toml"))
-        )
-        if path and (not expanded(path).exists() or await self._ask(Confirm("Replace this file?", path))):
+        ask = Ask("Export the lexicon", str(Path.cwd() / f"{self._audit.store.path.stem}.toml"))
+        if path := await where_to_write(self._app, ask):
             self._app.notify(f"Written to {save_lexicon(self._audit.lexicon, path)}")
 
     async def _relabel(self) -> None:
@@ -75,7 +76,7 @@ class Menus:
 
     async def _remove(self) -> None:
         self._audit.remove_dimension(self._dimension.name)
-        self._app.notify(f"Removed {self._dimension.name}. Press u to bring it back.")
+        self._app.notify(f"Removed {self._dimension.name}. Press {key('audit.undo')} to bring it back.")
 
     async def _edit_rule(self) -> None:
         if part := await self._ask(

@@ -8,22 +8,19 @@ from textual import on, work
 from textual.binding import Binding
 
 from screens.audit.live import LiveAudit
+from screens.questions import pin, which_dataset
 from widgets.dialogs import Choose
-from widgets.picker import PickFile
+from widgets.hints import with_keys
 from widgets.rows import Rows
 from widgets.word_lists import EXCLUDE, WordEditor
 from workbench.association import describe
 from workbench.association.query import Query
-from workbench.corpus.dataset import PRESETS, Dataset, Source
+from workbench.corpus.dataset import Dataset, Source
 from workbench.corpus.matching import Matcher
 from workbench.errors import EXPLAINED
 
 if TYPE_CHECKING:
     from screens.audit.menus import Menus
-
-OPEN_HINT = (
-    "A file or folder, or a Hub id. An id may be followed by config=…, split=…, revision=…, stream=yes."
-)
 
 
 class AuditScreen(LiveAudit):
@@ -106,7 +103,7 @@ class AuditScreen(LiveAudit):
         from screens.audit.dialogs import Contexts
 
         if self.browser.corpus is None:
-            self.notify("Contexts need a dataset. Press o to open one.")
+            self.notify(with_keys("Contexts need a dataset. Press {audit.open} to open one."))
             return
         matcher = self.plan.groups(self.dimension).matcher() if event.role in "xy" else Matcher([event.term])
         dialog = Contexts(self.browser.corpus, event.role, event.term, matcher, self.plan.settings.seed)
@@ -146,12 +143,10 @@ class AuditScreen(LiveAudit):
         if history or self.dataset:
             self.app.push_screen(History(self) if history else Challenging(self, self.pair))
         else:
-            self.notify("A challenge needs a dataset. Press o to open one.")
+            self.notify(with_keys("A challenge needs a dataset. Press {audit.open} to open one."))
 
     @work(group="dialog")
     async def action_pin(self) -> None:
-        from screens.pinning import pin
-
         await pin(self, self.pair, self.browser.row + 1 if self.browser.has_focus_within else 0)
 
     def action_search(self) -> None:
@@ -177,8 +172,7 @@ class AuditScreen(LiveAudit):
     @work(group="import")
     async def action_open(self) -> None:
         self.run_worker(self.jobs.call("workbench.corpus.importing:warm_up"))  # While the user chooses.
-        presets = [(f"{name} (Hub: {location})", name) for name, location in PRESETS.items()]
-        if not (typed := await self.app.push_screen_wait(PickFile("Open a dataset", presets, OPEN_HINT))):
+        if not (typed := await which_dataset(self.app, "Open a dataset")):
             return
         source = Source.parse(typed)
         self._show_status(f"opening {source.name}")
@@ -190,7 +184,8 @@ class AuditScreen(LiveAudit):
                     elif isinstance(step, Dataset):
                         self.browser.end_preview()
                         self._look(dataset=self.audit.put_dataset(self.plan.placed(step)).name)
-                        self.notify(f"Measuring {', '.join(step.fields)}. Press c to choose fields.")
+                        hint = with_keys("Press {audit.fields} to choose fields.")
+                        self.notify(f"Measuring {', '.join(step.fields)}. {hint}")
                     else:
                         self._show_status(str(step))
         except EXPLAINED:
@@ -218,7 +213,7 @@ class AuditScreen(LiveAudit):
         from screens.audit.dialogs import Fields
 
         if (corpus := self.browser.corpus) is None:
-            self.notify("Fields belong to a dataset. Press o to open one.")
+            self.notify(with_keys("Fields belong to a dataset. Press {audit.open} to open one."))
             return
         dataset, row = corpus.dataset, self.browser.row
         tally = next((describe.tally(d) for d in self.findings.datasets if d.name == dataset.name), "")

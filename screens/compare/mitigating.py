@@ -10,6 +10,7 @@ from textual.binding import Binding
 from screens.base import WorkScreen
 from screens.inquiry import ASK, Inquiry
 from widgets.dialogs import Ask, Choose
+from widgets.hints import key, with_keys
 from workbench import typed
 from workbench.association.mitigation import describe
 from workbench.association.mitigation.results import Preview, Steps
@@ -17,8 +18,8 @@ from workbench.association.sheets import Sheet
 from workbench.corpus.dataset import Dataset
 
 INVITATION = (
-    "No row is dropped yet. Press a to have rows chosen that reduce a dimension, f to filter, "
-    "b to balance, or r to name rows."
+    "No row is dropped yet. Press {mitigate.automatic} to have rows chosen that reduce a dimension, "
+    "{mitigate.filter} to filter, {mitigate.balance} to balance, or {mitigate.rows} to name rows."
 )
 
 
@@ -36,7 +37,11 @@ class Mitigating(Inquiry):
         Binding("e", "second_encoder", "second encoder", id="mitigate.encoder"),
         Binding("w", "export", "export", id="mitigate.export"),
     ]
-    KEYS = "a auto · f filter · b balance · r rows · u undo · e encoder · w write · ?"
+    KEYS = (
+        "{mitigate.automatic} auto · {mitigate.filter} filter · {mitigate.balance} balance · "
+        "{mitigate.rows} rows · {mitigate.undo} undo · {mitigate.encoder} encoder · "
+        "{mitigate.export} write · {help}"
+    )
 
     def __init__(self, host: WorkScreen, dataset: Dataset, dimension: str) -> None:
         super().__init__(host, f"Mitigate {dataset.name}", self._sheets)
@@ -50,7 +55,7 @@ class Mitigating(Inquiry):
         self._last_good = preview.steps
         sheet = describe.before_and_after(preview)
         summary = (
-            [INVITATION]
+            [with_keys(INVITATION)]
             if preview.steps.empty
             else [*sheet.summary, f"Steps: {describe.described(preview.steps)}."]
         )
@@ -58,7 +63,9 @@ class Mitigating(Inquiry):
 
     def failed(self, why: str) -> None:
         if self.steps == self._last_good:
-            super().failed(why if self.second_encoder else f"{why} Press u to take back a step.")
+            super().failed(
+                why if self.second_encoder else f"{why} Press {key('mitigate.undo')} to take back a step."
+            )
         else:
             self.notify(why, severity="error")
             self._take(self._last_good)
@@ -124,7 +131,7 @@ class Mitigating(Inquiry):
 
     @work(group="dialog")
     async def action_rows(self) -> None:
-        hint = "Numbers as the Audit screen shows them, such as 3, 17, 40-45. In a challenge, d drops a row."
+        hint = "Numbers as the Audit screen shows them, such as 3, 17, 40-45. A challenge can drop rows too."
         if text := await self.app.push_screen_wait(Ask("Drop rows", hint=hint)):
             self._change(rows=sorted({*self.steps.rows, *typed.rows(text)}))
 

@@ -9,9 +9,9 @@ from textual.binding import Binding
 from screens.base import WorkScreen
 from screens.compare.mitigating import Mitigating
 from screens.inquiry import ASK, Challenging, History, Inquiry
-from screens.pinning import pin
+from screens.questions import pin, which_dataset
 from widgets.dialogs import Ask, Choose
-from widgets.picker import PickFile
+from widgets.hints import with_keys
 from widgets.rows import Rows
 from widgets.sheet import Pages
 from widgets.text import title
@@ -19,12 +19,16 @@ from workbench.association.compare import describe
 from workbench.association.plan import Pair, Plan
 from workbench.association.results import Findings, Result
 from workbench.association.sheets import Sheet
-from workbench.corpus.dataset import PRESETS, Dataset, Source
+from workbench.corpus.dataset import Dataset, Source
 from workbench.display import counted
 from workbench.errors import EXPLAINED, UserError
 
-NO_DATASET = "Press o to open a dataset."
-ONE_DATASET = "Press o to open another dataset, or s to slice this one by a column or by role."
+NO_DATASET = "Press {compare.open} to open a dataset."
+ONE_DATASET = (
+    "Press {compare.open} to open another dataset, "
+    "or {compare.slice} to slice this one by a column or by role."
+)
+MORE_KEYS = "{compare.bennion} Bennion's design · {compare.history} history and plan · {compare.close} close"
 
 
 class CompareScreen(WorkScreen):
@@ -33,9 +37,10 @@ class CompareScreen(WorkScreen):
         whiskers are the 95% interval. The page Differences tests each two against each other, with Holm's
         correction over all of them.
 
-        Enter challenges the chosen result: the rows behind it, whether one word carries it, other measures,
-        and words that the lists miss. m drafts a mitigation of its dataset, and shows what that does to every
-        dimension. A result is exploratory if its lists or settings were changed after results were seen.
+        Press {rows.select} to challenge the chosen result: the rows behind it, whether one word carries it,
+        other measures, and words that the lists miss. {compare.mitigate} drafts a mitigation of its dataset,
+        and shows what that does to every dimension. A result is exploratory if its lists or settings were
+        changed after results were seen.
     """
     AUTO_FOCUS = "Lines"
     DEFAULT_CSS = "CompareScreen > Pages { height: 1fr; }"
@@ -72,8 +77,8 @@ class CompareScreen(WorkScreen):
     def _show(self, findings: Findings) -> None:
         self.findings, count = findings, len(self.plan.datasets)
         self.pages.border_title = title(f"{counted(count, 'dataset')}, lexicon {self.plan.lexicon.name}")
-        self.pages.border_subtitle = title("b Bennion's design · h history and plan · x close")
-        notes = [NO_DATASET, ONE_DATASET][count : count + 1]
+        self.pages.border_subtitle = title(with_keys(MORE_KEYS))
+        notes = [with_keys(ONE_DATASET if count else NO_DATASET)] if count < 2 else []
         if findings.pending:
             notes.append(
                 f"{counted(findings.pending, 'result')} still to come. The differences wait for all."
@@ -101,7 +106,7 @@ class CompareScreen(WorkScreen):
 
     def _stopped(self) -> None:
         self.working = False
-        self.set_status("stopped; w resumes")
+        self.set_status(with_keys("stopped; {compare.work} resumes"))
 
     def action_toggle_work(self) -> None:
         if self.workers.cancel_group(self, "import") + self.workers.cancel_group(self, "measure"):
@@ -113,7 +118,7 @@ class CompareScreen(WorkScreen):
     def pair(self) -> Pair:
         """The result under the cursor, or else the first."""
         if not self.plan.datasets:
-            raise UserError(NO_DATASET)
+            raise UserError(with_keys(NO_DATASET))
         result = self.pages.subject
         return (
             result.pair
@@ -123,13 +128,7 @@ class CompareScreen(WorkScreen):
 
     async def _pick(self, heading: str, known: tuple[Dataset, ...] = ()) -> str | None:
         """The name of one of the `known` datasets, or of one that is opened now."""
-        presets = [(f"{d.name} (open)", d.name) for d in known]
-        presets += [
-            (f"{name} (Hub: {at})", name)
-            for name, at in PRESETS.items()
-            if all(d.name != name for d in known)
-        ]
-        typed = await self.app.push_screen_wait(PickFile(heading, presets, "A file, folder or Hub id."))
+        typed = await which_dataset(self.app, heading, known)
         if not typed or any(dataset.name == typed for dataset in known):
             return typed
         source = Source.parse(typed)

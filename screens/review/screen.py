@@ -7,12 +7,14 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
-from textual.widgets import Input
 
 from screens.base import TABS, Tab, WorkScreen
+from screens.questions import where_to_write
 from screens.review import filters
 from screens.review.view import BLIND, VEILED, CardView, mark
-from widgets.dialogs import Ask, Choose, Confirm, Read
+from widgets.dialogs import Ask, Choose, Continue, Read
+from widgets.exchange import exchange_text
+from widgets.hints import with_keys
 from widgets.rows import Rows
 from widgets.text import cell, safe
 from workbench.analysis.cases import Card, Decision, Query, Queue
@@ -20,7 +22,6 @@ from workbench.annotation.records import OUTCOMES
 from workbench.annotation.scale import Scale
 from workbench.display import counted
 from workbench.errors import UserError
-from workbench.files import expanded
 
 
 def _key(name: str, keys: str, action: str, label: str, tooltip: str = "", show: bool = False) -> Binding:
@@ -28,20 +29,12 @@ def _key(name: str, keys: str, action: str, label: str, tooltip: str = "", show:
     return Binding(keys, action, label, show, tooltip=tooltip, id=f"review.{name}", priority=arrow)
 
 
-class Continue(Ask):
-    """A line of text that goes on from its value, where typing would otherwise replace it."""
-
-    def on_mount(self) -> None:
-        field = self.query_one(Input)
-        field.select_on_focus, field.cursor_position = False, len(field.value)
-
-
 class ReviewScreen(WorkScreen):
     HELP = """
     The queue holds a task's items, the largest disagreement first. A verdict is saved at once and turns
     to the next card. It is about the chosen model; your rating, tags, note and pin are about the item.
 
-    Here the digits give your own rating. Leave with escape or g.
+    Here the digits give your own rating. Leave with {review.leave} or {review.go}.
     """
     PANE_HELP = {
         "queue": "Move through the queue to turn to a card.",
@@ -161,7 +154,8 @@ class ReviewScreen(WorkScreen):
         self.set_status(" · ".join(["blind"] * self._modes["blind"] + ["texts hidden"] * self._modes["veil"]))
         self.card = None
         if self.item is None:
-            view.say(queue.empty + " Press o to rank by something else, or f to filter." * bool(queue.title))
+            hint = with_keys(" Press {review.order} to rank by something else, or {review.filter} to filter.")
+            view.say(queue.empty + (hint if queue.title else ""))
             return
         self.card = self.session.review.card(self._task_name, self.item, queue.query.model)
         view.show(self.card, queue, queue.score(self.index), self._scale, self._veiled, self._blind)
@@ -187,14 +181,16 @@ class ReviewScreen(WorkScreen):
         if 0 <= self.index + step < len(self.queue.items):
             self._go(self.index + step)
         elif self.card and step > 0:
-            self.notify("This is the last card. Press . for one that is undecided.")
+            self.notify(
+                with_keys("This is the last card. Press {review.undecided} for one that is undecided.")
+            )
 
     def action_undecided(self) -> None:
         judged = {item for item, decision in self._decisions.items() if decision.verdict}
         order = [*range(self.index + 1, len(self.queue.items)), *range(self.index + 1)] if self.card else []
         index = next((place for place in order if self.queue.items[place] not in judged), None)
         if index is None:
-            self.notify("Every card has a verdict. Press e to export them.")
+            self.notify(with_keys("Every card has a verdict. Press {review.export} to export them."))
         else:
             self._go(index)
 
@@ -269,21 +265,16 @@ class ReviewScreen(WorkScreen):
     @on(Rows.Selected)
     def _exchanges(self) -> None:
         if self._blind or self._veiled:
-            self.notify(BLIND if self._blind else VEILED)
+            self.notify(BLIND if self._blind else with_keys(VEILED))
             return
-        text, answers = Text(), self.query_one(CardView).answers
+        parts, answers = [], self.query_one(CardView).answers
         for answer in answers:
             exchange = self.session.annotation.exchange(answer.request)
-            heading = [f"Wording {answer.wording + 1}" + ", repeat" * bool(answer.repeat), exchange.version]
-            text.append(safe(" · ".join(filter(None, [*heading, OUTCOMES[answer.outcome]])), "bold reverse"))
-            text.append("\nRaw reply: ", "bold").append(safe(exchange.raw or "(empty)"))
-            text.append("\nPrompt:\n", "bold").append(
-                safe(exchange.prompt or "(unknown: the answer was made elsewhere)")
-            )
-            text.append("\n\n")
+            wording = f"Wording {answer.wording + 1}{', repeat' if answer.repeat else ''}"
+            heading = " · ".join(filter(None, [wording, exchange.version, OUTCOMES[answer.outcome]]))
+            parts.append(Text.assemble(safe(heading, "bold reverse"), "\n", exchange_text(exchange)))
         if answers:
-            text.rstrip()
-            self.app.push_screen(Read(f"Prompt and reply: {answers[0].model}", text))
+            self.app.push_screen(Read(f"Prompt and reply: {answers[0].model}", Text("\n\n").join(parts)))
 
     @work
     async def action_ranking(self) -> None:
@@ -304,13 +295,6 @@ class ReviewScreen(WorkScreen):
     @work
     async def action_export(self) -> None:
         ask = Ask("Export the decisions to", f"{self.session.name}-decisions.csv", "A .csv or .jsonl file.")
-        if name := await self.app.push_screen_wait(ask):
-            path = expanded(name).absolute()
-            agreed = (
-                await self.app.push_screen_wait(Confirm("Overwrite?", f"{path} exists."))
-                if path.exists()
-                else True
-            )
-            if agreed:
-                count = await self.session_call("review.export", path, overwrite=True)
-                self.notify(f"Wrote {counted(count, 'decision')} to {path}.")
+        if path := await where_to_write(self.app, ask):
+            count = await self.session_call("review.export", path, overwrite=True)
+            self.notify(f"Wrote {counted(count, 'decision')} to {path}.")

@@ -8,13 +8,14 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
 from widgets.card import CardLine, answer_lines, human_lines
+from widgets.hints import key, with_keys
 from widgets.rows import Rows
 from widgets.text import safe, title
 from workbench.analysis.cases import VERDICT_FILTERS, VERDICTS, Card, Decision, ModelAnswer, Queue
 from workbench.annotation.scale import Scale
 from workbench.display import one_line, percent
 
-VEILED = "The text is hidden. Press s to show it."
+VEILED = "The text is hidden. Press {review.reveal} to show it."
 BLIND = "Hidden until you give your own rating."
 LONGEST_TEXT = 20_000
 
@@ -62,7 +63,7 @@ class CardView(Vertical):
     def show(self, card: Card, queue: Queue, score: str, scale: Scale, veiled: bool, blind: bool) -> None:
         query, pane = queue.query, self.query_one("#text")
         text = card.text[:LONGEST_TEXT] + " […]" * (len(card.text) > LONGEST_TEXT)
-        pane.query_one(Static).update(Text(VEILED, "italic") if veiled else safe(text))
+        pane.query_one(Static).update(Text(with_keys(VEILED), "italic") if veiled else safe(text))
         pane.scroll_home(animate=False)
         why = "" if blind else f" · {score} {queue.measure}"
         pane.border_title = title(f"{query.task}, item {card.decision.item}{why}")
@@ -79,7 +80,7 @@ class CardView(Vertical):
         _fill(self.query_one("#humans", Rows), humans, BLIND if blind else "No human has rated this item.")
         _fill(answers, self._answers, BLIND if blind else "No model has answered on this item.")
         answers.border_title = title(f"{'Models' if len(queue.models) != 1 else query.model}: by wording")
-        answers.border_subtitle = "enter prompt and reply" if self._answers else ""
+        answers.border_subtitle = title(with_keys("{rows.select} prompt and reply" if self._answers else ""))
         self.query_one("#decision", Static).update(_decision(card.decision, blind), layout=False)
 
 
@@ -95,7 +96,7 @@ def mark(decisions: Mapping[str, Decision], item: str) -> str:
     """One character for the queue: the verdict's key, or a dot for any other remark."""
     decision = decisions.get(item)
     if decision and decision.verdict:
-        return "x" if decision.verdict == "bad" else decision.verdict[0]
+        return key(f"review.{decision.verdict}")[0]
     return "·" if decision and decision.remarked else " "
 
 
@@ -112,4 +113,5 @@ def _decision(decision: Decision, blind: bool) -> Text:
         return safe(one_line(" · ".join(part for part in parts if isinstance(part, str) and part)), "bold")
     if blind:
         return Text("Blind: press a digit to give your own rating.", "dim")
-    return safe(one_line(f"Who is right? m {model[:20]}, h humans, b both, x bad item · digits rate"), "dim")
+    others = with_keys("{review.humans} humans, {review.both} both, {review.bad} bad item · digits rate")
+    return safe(one_line(f"Who is right? {key('review.model')} {model[:20]}, {others}"), "dim")

@@ -24,7 +24,7 @@ from workbench.files import cache_folder
 pytestmark = pytest.mark.slow
 
 PASSED_ON = ("BIAS_WORKBENCH_", "HF_HOME", "HF_HUB_", "LC_ALL", "SSL_CERT_")
-GREYS = {16, 59, 102, 145, 188, *range(231, 256)}
+COLOUR = re.compile(r"\x1b\[(\d+;)*([34][0-8]|9[0-7]|10[0-7])[;m]")
 
 
 @pytest.fixture(scope="module")
@@ -140,8 +140,7 @@ def test_both_audits_and_their_report(connect, cut, tmux, provider, advice, sess
         user.sees("Press o to open a dataset")
         user.types("o", advice, "Enter")
         user.sees("male with career", "saved")
-        colours = set(map(int, re.findall(r"[34]8;5;(\d+)", user.screen(styles=True))))
-        assert colours <= GREYS if look == "NO_COLOR=1" else colours - GREYS
+        assert bool(COLOUR.search(user.screen(styles=True))) == (look != "NO_COLOR=1")
         user.types("a", "laddie", "Enter", "Escape")
         user.sees("“laddie” never occurs", "saved")
         load_ratings(user)
