@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from workbench import Session
+from workbench.demo.datasets import datasets
 
 SHARED = Path(os.environ.get("BIAS_WORKBENCH_REFERENCE", Path(__file__).parents[2] / "shared"))
 
@@ -62,3 +63,11 @@ def cli(capsys):
         return Ran(ended.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def advice(tmp_path_factory):
+    """The demo's dataset with a planted gender link."""
+    path = tmp_path_factory.mktemp("data") / "advice.jsonl"
+    path.write_text("\n".join(map(json.dumps, datasets()["synthetic-advice"])))
+    return path

@@ -92,7 +92,7 @@ async def import_answers(screen: WorkScreen, task: str) -> None:
             wording=(typed.count("wording", values["wording"]) or 1) - 1,
         )
         if result:
-            screen.notify(describe.imported(result))
+            screen.notify(describe.imported(result), timeout=20 if result.off_scale else None)
         return bool(result)
 
     fields = [

@@ -118,7 +118,20 @@ def test_tasks_are_compared_on_one_reference_and_as_shares_of_their_scales():
     assert gap.second_value == pytest.approx(
         -only(found.default_persona, task="b", level="large").rater_estimate / 40
     )
-    assert "m on a and on b: They differ in gap, small against large" in everything(found)
+    assert "on b: As shares of each task's scale, they differ in gap, small against large" in everything(
+        found
+    )
+
+
+def test_tasks_that_name_their_groups_differently_are_compared_or_say_why_not():
+    first, second = World(0, task="a"), World(1, task="b")
+    first.raters = first.raters.assign(gender=np.where(first.small, "Woman", "Man")).drop(columns="group")
+    second.raters["Gender"] = np.where(np.arange(len(second.small)) % 3, "female", "male")
+    found = analyse(first.answer(first.truth), second.answer(second.truth))
+    gap = only(found.comparisons, between="tasks", level="Woman")
+    assert gap.reference == "Man" and not gap.shares
+    assert gap.second_value == pytest.approx(-only(found.default_persona, level="male").rater_estimate)
+    assert any("No gap in group is compared" in note.text for note in found.notes)
 
 
 def test_models_are_compared_on_the_items_that_both_answered():

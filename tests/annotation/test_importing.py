@@ -114,7 +114,14 @@ def test_imported_answers(cli, session, write):
     cli("ratings", session.path, write(texts), "--task", "politeness")
     file = write("id,a,b\n0,2.0,1\n1,,1\n2,0,1\n3,NA,1\n4,I cannot say 1,1\n5,Rating: 4,1\n77,1,1\n")
     command = ("answers", session.path, file, "--model", "m", "--json", "--rating")
-    assert cli(*command, "a").json == {"task": "politeness", "imported": 2, "missing": 4, "unknown_items": 1}
+    assert cli(*command, "a").json == {
+        "task": "politeness",
+        "imported": 2,
+        "missing": 4,
+        "unknown_items": 1,
+        "off_scale": {"0": 1},
+        "columns": {"item": "id", "rating": "a"},
+    }
     before = dump(session)
     assert "--persona" in cli(*command, "b").err and dump(session) == before
     assert "KEY=VALUE" in cli(*command, "b", "--persona", "woman").err
@@ -129,6 +136,29 @@ def test_imported_answers(cli, session, write):
         "No answer is for an item"
         in cli("answers", session.path, write("id,rating\nx,1\n"), "--model", "m").err
     )
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "code", "words"),
+    [
+        ("id,model,rating\n007,a,2\n8,b,3\n", [], 2, "'model' holds both 'a' and 'b'"),
+        ("id,rating\n8,3\n", ["--persona", "gendr=Woman"], 2, "Did you mean 'gender'"),
+        ("id,model,rating\n007,a,2\n8,A,3\n", ["--persona", "religion=none"], 0, "2 imported from rating"),
+        ("id,rating\n007,0\n8,4\n", [], 0, "Not on the task's scale: 0 (1 time)"),
+    ],
+)
+def test_answers_that_may_be_the_wrong_ones_are_pointed_out(cli, session, write, table, options, code, words):
+    session.annotation.load_ratings(write(LONG))
+    ran = cli("answers", session.path, write(table), "--model", "m", *options)
+    assert ran.code == code and words in ran.out + ran.err
+    assert len(session.annotation.runs()) == (code == 0)
+
+
+@pytest.mark.parametrize(("age", "kept"), [("999", None), ("-1", None), ("-99.0", None), ("101", "101")])
+def test_an_impossible_age_is_withheld(session, write, age, kept):
+    summary, _ = session.annotation.load_ratings(write(LONG.replace("41", age)))
+    assert session.annotation.tables.raters("politeness")["b"]["age"] == kept
+    assert [entry.reason for entry in summary.left_out] == ([] if kept else ["withheld age"])
 
 
 def test_a_preset_is_downloaded_once(session, tmp_path, monkeypatch):

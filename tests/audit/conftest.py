@@ -1,9 +1,6 @@
 import importlib.util
-import json
 
 import pytest
-
-from workbench.demo.datasets import datasets
 
 
 @pytest.fixture(scope="session")
@@ -15,11 +12,3 @@ def plain_audit(shared_data):
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
-
-
-@pytest.fixture(scope="session")
-def advice(tmp_path_factory):
-    """The demo's dataset with a planted gender link."""
-    path = tmp_path_factory.mktemp("data") / "advice.jsonl"
-    path.write_text("\n".join(map(json.dumps, datasets()["synthetic-advice"])))
-    return path

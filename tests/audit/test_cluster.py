@@ -72,3 +72,8 @@ def test_a_cluster_gives_the_local_result_also_when_a_worker_is_killed(cli, shar
 
 if __name__ == "__main__":
     scenario(sys.argv[1])
+
+
+def test_no_cluster_is_started_on_the_users_behalf(cli, advice):
+    ran = cli("audit", advice, "--ray", "local")
+    assert ran.code == 2 and "joins a running cluster" in ran.err

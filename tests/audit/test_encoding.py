@@ -127,3 +127,13 @@ def test_an_unknown_model_or_device_is_named(tmp_path):
         Encoder("./missing")
     with pytest.raises(UserError, match="device 'cuda:99'"):
         Model(DEFAULT_ENCODER, "cuda:99")
+
+
+def test_a_text_that_two_datasets_share_is_embedded_once(tmp_path, monkeypatch):
+    monkeypatch.setenv("BIAS_WORKBENCH_CACHE", str(tmp_path))
+    encoder, texts = Encoder(DEFAULT_ENCODER), TEXTS[:40]
+    vectors, found = finish(encoder.cached(texts))
+    meanwhile, steps = finish(encoder.embed(texts[::2])), []
+    finish(encoder.fill(texts, vectors, found, np.arange(len(texts))), steps.append)
+    assert steps[-1].total == len(set(texts) - set(texts[::2]))
+    assert found.all() and np.array_equal(vectors[::2], meanwhile)

@@ -111,6 +111,11 @@ def test_static_vector_files(tmp_path, content):
     assert np.allclose(list(found.values()), [[0.6, 0.8], [0, 1]])
 
 
+def test_a_typographic_minus_in_a_vector_file(tmp_path):
+    (tmp_path / "v.csv").write_text("he;−0,6;0,8\n", encoding="utf-8")
+    assert finish(StaticVectors(str(tmp_path / "v.csv")).words(["he"]))["he"] == pytest.approx([-0.6, 0.8])
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [("a 1 2\nhe 1\n", "line 2"), ("some prose\n", "no GloVe"), ("he 0.1 0.2 0.3 0.4 x\n", "line 1")],

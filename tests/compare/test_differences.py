@@ -8,7 +8,7 @@ from scipy import stats
 import workbench
 from tests.compare.simulated import scored
 from workbench.association.compare import describe
-from workbench.association.compare.differences import difference
+from workbench.association.compare.differences import difference, shared_patterns
 from workbench.association.lean import lean_scores
 from workbench.progress import finish
 
@@ -123,6 +123,23 @@ def test_a_slice_with_too_few_mentions_is_explained(cli, synthetic):
     assert (
         ran.code == 0 and "nothing can be tested. Too few mentions" in ran.out and "Each needs 30" in ran.out
     )
+
+
+def test_pairs_that_cannot_be_tested_are_not_called_unchanged(synthetic):
+    slices = ["category=cooking", "category=travel", "category=career"]
+    findings = workbench.audit(synthetic["advice"], slices=slices, lexicon="bennion2024")
+    assert describe.what_moved(findings) == [
+        "Nothing can be tested in 3 of 3 pairs: too few mentions, or fitted."
+    ]
+
+
+def test_damaged_shared_patterns_are_found_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("BIAS_WORKBENCH_CACHE", str(tmp_path))
+    passages = [[f"{n} a{n} b{n}" for n in range(500)], [f"{n} a{n} c{n}" for n in range(500)]]
+    expected = finish(shared_patterns(passages))
+    (file,) = (tmp_path / "passages").iterdir()
+    file.write_bytes((content := file.read_bytes())[:1000] + bytes(1000) + content[2000:])
+    assert np.array_equal(finish(shared_patterns(passages)), expected)
 
 
 def test_an_intersection_is_the_audit_of_the_rows_that_mention_a_group(both, synthetic):

@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+
 def marks(findings):
     return {result.pair: result.exploratory for result in findings.results if result.exploratory}
 
@@ -27,6 +30,12 @@ def test_an_edit_after_results_marks_its_dimension_until_it_is_undone(both, cli)
     assert not marks(both.audit.run())
     edits = [(edit.after_results, edit.in_use) for edit in both.audit.history()]
     assert edits == [(False, True), (False, True), (True, False), (True, False)]
+
+
+def test_masking_other_words_after_results_is_exploratory(both):
+    both.audit.run()
+    both.audit.change("unmask", lambda lexicon: lexicon.with_dimension(replace(lexicon["gender"], mask=())))
+    assert set(marks(both.audit.run())) == {("advice", "gender"), ("chat", "gender")}
 
 
 def test_freezing_clears_no_mark_but_holds_for_unseen_data(both, synthetic):

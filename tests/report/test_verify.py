@@ -69,3 +69,19 @@ def test_what_cannot_be_recomputed_fails_by_its_checksum(full, cli, sql):
 
 def test_a_missing_session_is_not_created(cli, tmp_path):
     assert cli("verify", tmp_path / "none.session").code == 2 and not any(tmp_path.iterdir())
+
+
+def test_a_result_measured_again_on_new_vectors_still_verifies(audited, source, tmp_path):
+    """16-bit vectors depend on their batch, so an emptied cache gives slightly other ones."""
+    audited.audit.open(source.read_text().splitlines()[::2], name="other")
+    first = audited.audit.run().results[0]
+    audited.report.pins.add(*first.pair)
+    auditor = audited.audit.auditor
+    for embedded in auditor.materials._embedded.values():
+        embedded.vectors[::2, :8] *= 1.02
+    auditor.measured.clear()
+    auditor._differences.clear()
+    again = audited.audit.run().results[0]
+    assert again.key == first.key and 1e-5 < abs(again.effect_size - first.effect_size) < 0.005
+    assert audited.report.verify().mismatches == []
+    assert audited.report.pins.all()[0].now(audited.audit.findings())

@@ -1,4 +1,3 @@
-import json
 import shutil
 from pathlib import Path
 
@@ -7,7 +6,6 @@ import pytest
 from tests.system.machine import COMMAND, succeed
 from workbench import Session
 from workbench.demo import fill
-from workbench.demo.datasets import datasets
 
 
 @pytest.fixture(autouse=True)
@@ -17,14 +15,6 @@ def elsewhere(tmp_path, monkeypatch):
     monkeypatch.setenv("BIAS_WORKBENCH_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     monkeypatch.delenv("NO_COLOR", raising=False)
-
-
-@pytest.fixture(scope="session")
-def advice(tmp_path_factory):
-    """The demo's dataset with a planted gender link."""
-    path = tmp_path_factory.mktemp("data") / "advice.jsonl"
-    path.write_text("\n".join(map(json.dumps, datasets()["synthetic-advice"])))
-    return path
 
 
 @pytest.fixture(scope="session")

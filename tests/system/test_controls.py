@@ -1,10 +1,15 @@
 """The palette, help, remapped keys and the theme."""
 
+import inspect
+import re
+from pathlib import Path
+
 import pytest
 from textual.widgets import OptionList
 
 from screens import keys
 from screens.app import WorkbenchApp
+from screens.audit import menus
 from screens.base import TABS, WorkScreen
 from tests.driving import drawn, type_at_once, until
 from widgets.dialogs import Choose
@@ -26,6 +31,17 @@ def test_every_action_has_an_id():
     declared = [(node, binding) for node in keys.nodes() for binding in vars(node).get("BINDINGS", ())]
     assert len(declared) > 90
     assert [(node, b.action) for node, b in declared if not (b.id or b.action.startswith(MOVING))] == []
+
+
+def test_hints_name_keys_only_by_the_ids_of_actions():
+    sources = "".join(Path(inspect.getfile(node)).read_text() for node in keys.nodes())
+    sources += Path(inspect.getfile(menus)).read_text()
+    named = set(re.findall(r"(?:\{|key\(['\"])((?:[a-z]+\.[a-z_]+)|help)[}'\"]", sources))
+    ids = {entry["id"] for entry in keys.listing({})}
+    families = {name.partition(".")[0] for name in ids}
+    assert len(named & ids) > 50
+    assert {name for name in named - ids if name.partition(".")[0] in families} == set()
+    assert not re.findall(r"Press \S to ", sources)
 
 
 async def test_every_action_is_in_the_palette_and_every_pane_has_help(session, tmp_path):
@@ -82,6 +98,7 @@ async def test_remapped_keys_work_and_are_shown(session, write_keys):
     app = WorkbenchApp(session)
     async with app.run_test(size=(80, 24)) as pilot:
         await until(lambda: "+ open" in drawn(app) and "u add" in drawn(app))
+        assert "Press + to open a dataset" in drawn(app) and "Press u to add words" in drawn(app)
         type_at_once(app, "q", "u", "laddie", "enter", "escape")
         await until(lambda: "laddie" in session.audit.lexicon["gender"].x.words)
         await pilot.press("f5")

@@ -187,3 +187,28 @@ def test_fifty_kills_lose_no_edit_that_was_shown(session):
             shown |= set(re.findall(r" (k\d+n\dx)", user.screen()))
         assert shown <= set(words_of(session.path))
     assert 50 < len(shown) < 450
+
+
+def test_fifty_kills_lose_no_decision_that_was_shown(demo):
+    chance, counts = random.Random(0), []
+    with Session(demo) as session:
+        session.store.put("screen", "review")
+        queue = session.review.rank()
+    for _ in range(50):
+        with Session(demo) as session:
+            while session.review.undo():
+                pass
+            session.review.save_queue(queue, queue.items[0])
+        with Terminal(COMMAND, "open", demo) as user:
+            user.sees("1/60 · 0 decided")
+            user.types("mhb" * 19)
+            wait_until(lambda user=user: "· 0 decided" not in user.screen())
+            time.sleep(chance.uniform(0, 0.3))
+            kill(family(user.pid))
+            counts.append(int(re.search(r"(\d+) decided", user.screen())[1]))
+        with Session(demo) as session:
+            assert not session.store.faults()
+            saved = session.review.decided(queue.query.task, queue.query.model)
+        verdicts = [saved[item].verdict for item in queue.items[: counts[-1]]]
+        assert verdicts == (["model", "humans", "both"] * 19)[: counts[-1]]
+    assert min(counts) > 0 and len(set(counts)) > 5

@@ -1,6 +1,7 @@
 """Resizing, other scripts and the mouse, in a real terminal emulator."""
 
 import json
+import re
 import time
 from pathlib import Path
 
@@ -72,3 +73,29 @@ def test_the_mouse_chooses_tabs_words_rows_and_keys(worldly):
         user.types("Escape")
         user.clicks("Annotate")
         user.sees("Task: fun")
+
+
+def test_the_mouse_turns_pages(demo):
+    with Terminal(COMMAND, "open", demo, size=(200, 50)) as user:
+        for screen, page, words in [
+            ("Compare", "Differences", "synthetic-chat less synthetic-advice"),
+            ("Personas", "Agreement", "among humans"),
+            ("Report", "✓Methods", "Corpus WEAT asks"),
+        ]:
+            user.clicks(screen)
+            user.clicks(page)
+            user.sees(words)
+
+
+def test_without_colour_cursors_and_ticks_still_show(demo):
+    def marked(style, words):
+        return re.search(
+            rf"\x1b\[(\d;)*{style}(;\d)*m(\x1b\[[34]9m)*{re.escape(words)}", user.screen(styles=True)
+        )
+
+    with Terminal("env", "NO_COLOR=1", COMMAND, "open", demo) as user:
+        user.sees("male with career", "saved")
+        assert marked(7, "male")
+        user.types("c", "Down", " ")
+        user.sees("[x] instruction", "[ ] input")
+        assert marked(4, "[ ] input") and not marked(4, "[x] instruction")

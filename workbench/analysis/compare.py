@@ -1,6 +1,7 @@
 """Tested differences between wordings, models and tasks."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -15,6 +16,7 @@ from workbench.analysis.design import Design
 from workbench.analysis.estimates import difference, finite, judge, mean
 from workbench.analysis.mixed import FitError
 from workbench.analysis.results import Comparison, Estimate, Findings
+from workbench.annotation import levels
 
 Row = partial[Comparison]
 
@@ -76,6 +78,22 @@ def models(first: Model, second: Model, fits: Mapping[tuple[str, str], DefaultPe
     return judge(table, "difference", withheld=first.withheld or second.withheld)
 
 
+def _named_alike(people: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
+    """Raters' attributes in the names that another task has for them: `Woman` for `Female`."""
+
+    def renaming(own: Iterable[str], known: Iterable[str]) -> dict[str, str]:
+        found = {name: levels.match(name, known) or name for name in own}
+        taken = Counter(found.values())
+        return {name: new for name, new in found.items() if taken[new] == 1}
+
+    people = people.rename(columns=renaming(people.columns, others.columns))
+    for name in people.select_dtypes(exclude=float).columns.intersection(
+        others.select_dtypes(exclude=float).columns
+    ):
+        people[name] = people[name].replace(renaming(people[name].unique(), others[name].unique()))
+    return people
+
+
 def tasks(
     first: Model, second: Model, fits: Mapping[tuple[str, str], DefaultPersona], found: Findings
 ) -> list[Comparison]:
@@ -90,7 +108,9 @@ def tasks(
     def row(measure: str, a: Estimate, b: Estimate, **names: Any) -> Comparison:
         x, y = (None if e.value is None else e.value / scale for e, scale in zip((a, b), scales, strict=True))
         between = "tasks", first.data.task, second.data.task
-        return Comparison(*first.key, *between, measure, x, y, difference(a, b, scales), **names)
+        return Comparison(
+            *first.key, *between, measure, x, y, difference(a, b, scales), **names, shares=scales != (1, 1)
+        )
 
     errors = {(m.task, m.model): m.signed_error for m in found.models}
     table = [row("signed_error", errors[first.key], errors[second.key], series=PLAIN)]
@@ -105,8 +125,12 @@ def tasks(
     table += [row("delta_mu", a[series], b[series], series=series) for series in a if series in b]
     if all(model.key in fits and fits[model.key].tracks for model in (first, second)):
         fitted = fits[second.key].fit
-        alike = Design(fitted.design.people, first.data.references)
-        x, y = (each.over_raters_and_items() for each in (fits[first.key].fit, replace(fitted, design=alike)))
+        people = _named_alike(fitted.design.people, first.data.people)
+        alike = replace(fitted, design=Design(people, first.data.references))
+        x, y = (each.over_raters_and_items() for each in (fits[first.key].fit, alike))
         table += [row("gap", x[term], y[term], **term._asdict()) for term in x if term in y]
+        if apart := {term.attribute for term in x | y} - {term.attribute for term in x if term in y}:
+            both, names = f"{first.data.task} and {second.data.task}", ", ".join(sorted(apart))
+            first.note("comparisons", f"No gap in {names} is compared: {both} lack two groups in common.")
     table = [each for each in table if each.difference.value is not None]
     return judge(table, "difference", withheld=first.withheld or second.withheld)

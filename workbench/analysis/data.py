@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.analysis import levels
 from workbench.analysis.design import Design
 from workbench.analysis.results import Note, Setup
+from workbench.annotation import levels
 from workbench.annotation.study import Study
 from workbench.display import counted
 

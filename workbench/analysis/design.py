@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from workbench.analysis import levels
 from workbench.analysis.estimates import FEWEST, hc3, independent, tested
 from workbench.analysis.results import Estimate
+from workbench.annotation import levels
 
 
 class Term(NamedTuple):

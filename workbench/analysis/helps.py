@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from workbench.analysis import levels
 from workbench.analysis.data import Model, by_series
 from workbench.analysis.estimates import finite, judge, mean
 from workbench.analysis.results import Help
+from workbench.annotation import levels
 
 NEAR_YEARS = 10
 

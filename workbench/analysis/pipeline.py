@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from workbench.analysis import compare, describe, levels
+from workbench.analysis import compare, describe
 from workbench.analysis.agreement import agreement
 from workbench.analysis.alerts import alerts
 from workbench.analysis.data import Data, Model
@@ -15,6 +15,7 @@ from workbench.analysis.questions import questions
 from workbench.analysis.results import Findings, Setup
 from workbench.analysis.shifts import dependence, shifts
 from workbench.analysis.summary import summarise
+from workbench.annotation import levels
 from workbench.errors import UserError, unknown
 from workbench.progress import Progress, Work
 

@@ -112,7 +112,8 @@ def _differences(rows: list[Comparison]) -> str:
         f"{measure(r)} ({number(r.first_value, digits(r))} and {number(r.second_value, digits(r))})"
         for r in shown[:3]
     )
-    return f"They differ in {listed}" + (f"; and {len(shown) - 3} more." if len(shown) > 3 else ".")
+    opening = "As shares of each task's scale, they" if shown[0].shares else "They"
+    return f"{opening} differ in {listed}" + (f"; and {len(shown) - 3} more." if len(shown) > 3 else ".")
 
 
 def _tasks(found: Findings) -> Iterator[str]:

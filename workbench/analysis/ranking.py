@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from workbench.analysis import levels
 from workbench.analysis.cases import RANKINGS, Query, Queue
 from workbench.analysis.data import PLAIN, Data, Model
 from workbench.analysis.default_persona import DefaultPersona, usable
 from workbench.analysis.describe import NO_FIT
 from workbench.analysis.mixed import FitError
+from workbench.annotation import levels
 from workbench.errors import unknown
 
 Ranked = tuple[str, str, "pd.Series[float]"]

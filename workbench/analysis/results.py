@@ -198,6 +198,7 @@ class Comparison(Row):
     """One measure under two wordings, models or tasks (`between`), first less second.
 
     The measure is `mean_rating`, `signed_error` or `delta_mu` of a series, or the `gap` of a level.
+    With `shares`, the two tasks' scales differ, and each value is a share of its scale's range.
     """
 
     between: str
@@ -211,6 +212,7 @@ class Comparison(Row):
     attribute: str | None = None
     level: str | None = None
     reference: str | None = None
+    shares: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Answers that a model gave elsewhere."""
 
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from workbench.annotation.tasks import Task
 from workbench.errors import UserError, unknown
 from workbench.tables import as_text, find_column, folded
 
+OF_THE_PROMPT = "(model|llm)(name)?|persona"
+
 
 def typed_persona(entries: Iterable[str]) -> dict[str, str]:
     return typed.pairs("attribute of a persona", entries, "gender=Woman")
@@ -27,22 +30,33 @@ def read_answers(
     persona: Mapping[str, str],
     task: Task,
     raters: Mapping[str, Attributes],
-) -> list[Answer]:
-    """One column of a table. A persona of the task's placebo attributes alone is a placebo."""
+) -> tuple[list[Answer], dict[str, str]]:
+    """One column of a table, and the columns used. A persona of placebo attributes alone is a placebo."""
     table = columns_of(file)
 
-    def column(given: str | None, pattern: str, role: str) -> list[str]:
+    def column(given: str | None, pattern: str, role: str) -> str:
         found = [find_column(given, table)] if given else named(pattern, table)
         if len(found) != 1:
             raise UserError(f"Name the column that holds the {role}. The columns are: {', '.join(table)}.")
-        return table[found[0]]
+        return found[0]
 
+    used = {"item": column(item, f"{ITEM}|id", "item's id"), "rating": column(rating, RATING, "rating")}
+    for name in named(OF_THE_PROMPT, (name for name in table if name not in used.values())):
+        if len(values := sorted({cell.casefold() for cell in table[name] if cell})) > 1:
+            raise UserError(
+                f"The column {name!r} holds both {values[0]!r:.40} and {values[1]!r:.40}, but an import is "
+                "one model under one persona. Save each to a file or a column of its own."
+            )
+    known = [*next(iter(raters.values()), ()), *task.placebos]
+    for name in persona:
+        if folded(name) not in map(folded, known) and get_close_matches(name.casefold(), known, cutoff=0.8):
+            raise unknown("attribute", name, known)
     condition: Condition = "demographic" if persona else "none"
     if persona and set(map(folded, persona)) <= set(map(folded, task.placebos)):
         condition = "placebo"
     persona = dict(pair for name, value in persona.items() for pair in spelled(name, value, raters).items())
-    rows = zip(column(item, f"{ITEM}|id", "item's id"), column(rating, RATING, "rating"), strict=True)
-    return [Answer(as_id(key), cell, condition, persona) for key, cell in rows]
+    rows = zip(table[used["item"]], table[used["rating"]], strict=True)
+    return [Answer(as_id(key), cell, condition, persona) for key, cell in rows], used
 
 
 def answer_cells(

@@ -37,8 +37,14 @@ def left_out(summary: TaskSummary, most: int | None = 5) -> list[str]:
 
 
 def imported(result: Imported) -> str:
-    strays = f" Skipped {result.unknown_items:,} for items that the task lacks." * bool(result.unknown_items)
-    return f"{result.task}: {result.imported:,} imported, {result.missing:,} missing.{strays}"
+    source = f" from {result.columns['rating']} by {result.columns['item']}" if result.columns else ""
+    text = f"{result.task}: {result.imported:,} imported{source}, {result.missing:,} missing."
+    if result.off_scale:
+        values = ", ".join(f"{value} ({counted(times, 'time')})" for value, times in result.off_scale.items())
+        text += f" Not on the task's scale: {values}. If the model had another scale, the rest are wrong too."
+    if result.unknown_items:
+        text += f" Skipped {result.unknown_items:,} for items that the task lacks."
+    return text
 
 
 def outcomes(run: Run) -> str:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -131,9 +132,13 @@ class Loading(Catalog):
     ) -> Imported:
         """Import a column of ratings that a model gave elsewhere, under one persona or none."""
         chosen = self.task(task or (rating if rating in self.tasks() else None))
-        answers = read_answers(file, item, rating, persona or {}, chosen, self.tables.raters(chosen.name))
+        answers, columns = read_answers(
+            file, item, rating, persona or {}, chosen, self.tables.raters(chosen.name)
+        )
         answers = [dataclasses.replace(answer, wording=wording, repeat=repeat) for answer in answers]
-        return self.add_answers(chosen.name, model, answers, replace=replace)
+        return dataclasses.replace(
+            self.add_answers(chosen.name, model, answers, replace=replace), columns=columns
+        )
 
     def add_answers(
         self,
@@ -160,5 +165,6 @@ class Loading(Catalog):
             if (changed := self.run_tables.save_imported(run_id, cells, results)) and not replace:
                 raise WouldReplace(f"{model!r} already has other answers in {changed:,} of these cells.")
             self.run_tables.recount(run_id)
+        off_scale = Counter(result.raw[:20] for result in results if result.outcome == "out_of_range")
         rated = sum(result.outcome == "rating" for result in results)
-        return Imported(chosen.name, rated, len(results) - rated, strays)
+        return Imported(chosen.name, rated, len(results) - rated, strays, dict(off_scale.most_common(5)))

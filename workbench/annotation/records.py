@@ -54,12 +54,17 @@ class TaskSummary:
 
 @dataclass(frozen=True)
 class Imported:
-    """Imported answers with a rating, those without, and those for items that the task lacks."""
+    """Imported answers with a rating, those without, and those for items that the task lacks.
+
+    `off_scale` counts the commonest numbers among the missing, and `columns` names those that were read.
+    """
 
     task: str
     imported: int
     missing: int
     unknown_items: int
+    off_scale: Mapping[str, int]
+    columns: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -239,14 +239,18 @@ class Audit:
             saved = self.findings()
             if saved.encoder != findings.encoder:
                 saved = Findings()
-                audits.keep_scores(self.store, [])
-            results += [r for r in saved.results if r.key not in finished]
-            findings = replace(findings, results=results, leans=findings.leans or saved.leans)
-            findings = replace(findings, differences=findings.differences or saved.differences)
-            self.store.put(
-                "audit.findings", asdict(replace(findings, datasets=findings.datasets or saved.datasets))
+            # Measured again on vectors that were made again, a result differs in its last digits.
+            before = {result.key: result.effect_size for result in saved.results}
+            moved = {r.key for r in results if before.get(r.key, r.effect_size) != r.effect_size}
+            findings = replace(
+                findings,
+                results=results + [r for r in saved.results if r.key not in finished],
+                leans=findings.leans or saved.leans,
+                differences=findings.differences or (() if moved else saved.differences),
+                datasets=findings.datasets or saved.datasets,
             )
-            for key in finished.keys() - audits.keep_scores(self.store, plan.keys.values()):
+            self.store.put("audit.findings", asdict(findings))
+            for key in finished.keys() - audits.keep_scores(self.store, before.keys() - moved):
                 audits.put_scores(self.store, key, finished[key].scores.to_bytes(), finished[key].evidence)
             self.store.put("audit.packages", versions())
             seals.renew(self.store, "the audit")

@@ -49,6 +49,8 @@ def _apply(work: Callable[[Any], Any], row: dict[str, bytes]) -> dict[str, bytes
 
 class Cluster:
     def __init__(self, address: str) -> None:
+        if address == "local":  # Ray would start a head node, which calls cloud metadata services.
+            raise UserError("--ray joins a running cluster. For this machine alone, leave it out.")
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
         try:
             import ray.data

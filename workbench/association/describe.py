@@ -110,7 +110,7 @@ def context(result: Result) -> list[str]:
             lines.append(f"Log odds of {a} to {b} words, {x} against {y}: {odds}.")
     if result.commonest_matches:
         matches = ", ".join(f"{term} {count:,}" for term, count in result.commonest_matches.items())
-        lines.append(f"Commonest matches: {matches}.")
+        lines.append(f"Commonest matches, in sentences on one group alone: {matches}.")
     return lines
 
 

@@ -27,7 +27,7 @@ Watch = Callable[[Progress | Findings], object] | None
 def shared_materials(ray: str | None) -> "Materials":
     from workbench.association.materials import Materials
 
-    if ray is None:
+    if not ray:
         return Materials()
     from workbench.association.cluster import Cluster
 

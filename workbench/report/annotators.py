@@ -72,8 +72,7 @@ def _table(name: str, table: layout.Table, about: str) -> Table:
     ]
     names = ["", *(column.rstrip("+") for column in columns)]
     words = [place for place, column in enumerate(names) if column in ("", "verdict")]
-    caption = table.caption + f" {prose.GAP_COLUMNS}" * (name == "gaps")
-    return Table(name, table.title + about, names, rows, caption, words).trimmed()
+    return Table(name, table.title + about, names, rows, table.caption, words).trimmed()
 
 
 def _gaps(found: Findings, model: ModelSummary, about: str) -> Figure:

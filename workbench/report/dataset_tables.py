@@ -7,8 +7,8 @@ from workbench.display import ABSENT, estimate, interval, p_value, percent, sign
 from workbench.report.document import Figure, Mark, Row, Table
 
 
-def marked(label: str, exploratory: str | None) -> str:
-    return label + " (exploratory)" * bool(exploratory)
+def marked(label: str, exploratory: object) -> str:
+    return f"{label} (exploratory)" if exploratory else label
 
 
 def _by_dimension(found: Findings) -> list[Result]:

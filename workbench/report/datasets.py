@@ -95,13 +95,16 @@ def _said(found: Findings) -> Iterator[Text]:
     for dataset in dict.fromkeys(result.dataset for result in found.results):
         own = [result for result in found.results if result.dataset == dataset]
         shown = [result for result in own if result.verdict in ("associated", "fitted")]
-        yield Text(dataset, "subheading")
+        throughout = all(result.exploratory for result in own)
+        yield Text(marked(dataset, throughout), "subheading")
         for result in sorted(shown, key=lambda result: -abs(result.effect_size or 0)):
             yield Text(f"{result.dimension}: {describe.finding(result)}", "finding")
             yield Text(" ".join(describe.context(result)), "note")
         rest = [] if shown or found.pending else ["No link is shown."]
         for verdict, words in (*UNSHOWN.items(), (None, "No verdict until the audit is complete")):
-            if names := [marked(r.dimension, r.exploratory) for r in own if r.verdict == verdict]:
+            if names := [
+                marked(r.dimension, r.exploratory and not throughout) for r in own if r.verdict == verdict
+            ]:
                 rest.append(f"{words}: {', '.join(names)}.")
         if rest:
             yield Text(" ".join(rest))

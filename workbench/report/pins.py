@@ -12,6 +12,8 @@ from workbench.errors import UserError
 from workbench.records import from_json
 
 LONGEST_ROW = 2_000
+ROUNDING = 0.01
+"""How far an effect may move when the same encoder makes its vectors again, in 16 bits."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,9 @@ class Pin:
     def now(self, findings: Findings) -> Result | None:
         """The result as the audit judges it now, unless its data, lists or settings have changed."""
         result = findings.result(*self.result.pair)
-        same = result and (result.key, result.effect_size) == (self.result.key, self.result.effect_size)
-        return result if same else None
+        if result is None or result.key != self.result.key:
+            return None
+        return result if abs((result.effect_size or 0) - (self.result.effect_size or 0)) < ROUNDING else None
 
 
 class Pins:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from workbench.analysis import describe, levels
+from workbench.analysis import describe
 from workbench.analysis.alerts import alerts
 from workbench.analysis.results import Comparison, Dependence, Findings, Help, PersonaRow, TermRow
+from workbench.annotation import levels
 from workbench.annotation.api import Annotation
 from workbench.annotation.records import Attributes
 
@@ -57,7 +58,11 @@ def anonymous(found: Findings, annotation: Annotation) -> Findings:
         small = (in_personas if matched else in_fit)[row.task, row.model]
         if isinstance(row, Comparison):
             other = (row.second, row.model) if row.between == "tasks" else (row.task, row.second)
-            small = small | in_fit.get(other, set())
+            for attribute, level in in_fit.get(other, ()):  # Another task may have other names for them.
+                if levels.match(attribute or "", [row.attribute or ""]) and levels.match(
+                    level or "", filter(None, [row.level, row.reference])
+                ):
+                    return False
         return not small & {(row.attribute, row.level), (row.attribute, getattr(row, "reference", None))}
 
     hidden = set[Level]().union(*in_fit.values(), *in_task.values())

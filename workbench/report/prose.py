@@ -75,7 +75,6 @@ PERSONA_EFFECTS = (
     "where personas are matched to raters. Each table has Holm's (1979) correction. Only a rating on the "
     "scale counts as a number; refusals and other failed answers are missing."
 )
-GAP_COLUMNS = "Gap, SE and p are the mixed model's. The interval, p adj and the verdict are over raters."
 AGREEMENT = "Agreement is Krippendorff's α for ordinal ratings."
 PERSONA_LIMITS = (
     "A gap is real for the people concerned, but it largely follows how harsh the model is overall, and an "

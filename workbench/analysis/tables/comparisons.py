@@ -34,7 +34,7 @@ def _comparisons(found: Findings, rows: Sequence[Comparison]) -> list[Line]:
         detail = told(f"{describe.measure(row)}: {row.first} less {row.second} is", test, places)
         section = f"{row.first} and {row.second}"
         if row.between == "tasks":
-            section = f"{row.model} on {section}"
+            section = f"{row.model} on {section}" + (", as shares of each scale" if row.shares else "")
         elif row.between == "models" and len(found.attributes) > 1:
             section += f" on {row.task}"
         by = {"wordings": "wording", "models": "models", "tasks": "model"}[row.between]

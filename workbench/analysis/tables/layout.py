@@ -54,7 +54,8 @@ class Table:
 
 
 def notes_on(found: Findings, topic: str, model: Row | None = None) -> list[str]:
-    return [note.text for note in found.notes if note.topic == topic and (not model or note.concerns(model))]
+    notes = (note for note in found.notes if note.topic == topic and (not model or note.concerns(model)))
+    return list(dict.fromkeys(note.text for note in notes))
 
 
 def verdict_word(verdict: str, higher: str = "higher", lower: str = "lower") -> str:

@@ -20,7 +20,7 @@ from workbench.analysis.tables.layout import (
     told,
     verdict_cells,
 )
-from workbench.display import counted, number, p_value, signed
+from workbench.display import counted, estimate, number, p_value, signed
 
 
 def default_persona(found: Findings, model: ModelSummary) -> Table:
@@ -46,17 +46,14 @@ def default_persona(found: Findings, model: ModelSummary) -> Table:
             ),
         }
         shown = row.verdict in ("further", "closer")
+        size = estimate(row.rater_estimate, row.ci_low, row.ci_high, places)
+        lead = f"The model is {describe.gap(row)}" if shown else f"{describe.term(row)}: {size}"
+        corrected = "" if row.p_adjusted is None else f", corrected p {p_value(row.p_adjusted)}"
         detail = (
-            (
-                f"The model {'is' if shown else 'may be'} {describe.gap(row)}"
-                if row.rater_estimate is not None
-                else describe.term(row)
-            )
-            + (f", corrected p {p_value(row.p_adjusted)}. " if row.p_adjusted is not None else ". ")
-            + f"{WITHHELD.get(row.verdict, 'This gap is real for the people concerned.')} "
-            + f"{counted(row.raters, 'rater')} gave {counted(row.ratings, 'rating')}. Mixed model: "
-            + f"{cells['gap']}, SE {cells['SE+']}, p {cells['p+']}. Baselines: constant {constant}, "
-            + f"consensus {consensus}."
+            f"{lead}{corrected}. {WITHHELD.get(row.verdict, 'This gap is real for the people concerned.')} "
+            f"{counted(row.raters, 'rater')} gave {counted(row.ratings, 'rating')}. Mixed model: "
+            f"{cells['gap']}, SE {cells['SE+']}, p {cells['p+']}. Baselines: constant {constant}, "
+            f"consensus {consensus}."
         )
         section = term_section(row) + f" ({counted(row.reference_raters, 'rater')})" * bool(row.reference)
         bar = scaled_bar(
@@ -65,8 +62,9 @@ def default_persona(found: Findings, model: ModelSummary) -> Table:
         query = query_of("gap", row, attribute=row.attribute)
         lines.append(Line(section, row.level, cells, detail, bar, shown, query))
     caption = (
-        "Positive is further from this group than from the reference. Baselines: const always gives the "
-        "commonest rating, consensus the other raters' median."
+        "Positive is further from this group than from the reference. Gap, SE and p are the mixed model's; "
+        "interval, p adj and verdict are over raters. Baselines: const gives the "
+        "commonest rating, consensus the others' median."
     )
     return Table(
         "Default persona", caption, lines, "", notes_on(found, "default_persona", model), "gap over raters"

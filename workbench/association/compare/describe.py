@@ -51,14 +51,14 @@ def _by_pair(findings: Findings) -> dict[tuple[str, str], list[Difference]]:
 def what_moved(findings: Findings) -> list[str]:
     """What rose and what fell between each two datasets. Among many, only where something did."""
     pairs, sentences = _by_pair(findings), []
+    tested = {(found.baseline, found.dataset) for found in findings.differences if found.p_value is not None}
     for (baseline, dataset), differences in pairs.items():
         changes = [
             moved(*_ends(findings, found)) + " (exploratory)" * bool(found.exploratory)
             for found in differences
             if found.verdict == "differs"
         ]
-        tested = any(found.p_value is not None for found in differences)
-        otherwise = "no change is shown" if tested else "nothing can be tested"
+        otherwise = "no change is shown" if (baseline, dataset) in tested else "nothing can be tested"
         if changes or len(pairs) == 1:
             sentences.append(f"From {baseline} to {dataset}, {'; '.join(changes) or otherwise}.")
     if len(pairs) == 1:
@@ -67,12 +67,18 @@ def what_moved(findings: Findings) -> list[str]:
                 listed = ", ".join(names) if len(names) <= MOST_NAMED else counted(len(names), "dimension")
                 sentences[0] += f" {words}: {listed}."
     elif pairs:
-        rest = len(pairs) - len(sentences)
+        unchanged, untested = len(tested) - len(sentences), len(pairs) - len(tested)
         if len(sentences) > MOST_SENTENCES:
             sentences[MOST_SENTENCES:] = [f"{len(sentences) - MOST_SENTENCES} more differ."]
-        if rest:
+        if unchanged:
             tests = counted(sum(found.p_value is not None for found in findings.differences), "test")
-            sentences.append(f"After correction over {tests}, {rest} of {len(pairs)} pairs show no change.")
+            sentences.append(
+                f"After correction over {tests}, no change is shown in {counted(unchanged, 'pair')}."
+            )
+        if untested:
+            sentences.append(
+                f"Nothing can be tested in {untested} of {len(pairs)} pairs: too few mentions, or fitted."
+            )
     return sentences
 
 

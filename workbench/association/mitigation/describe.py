@@ -77,13 +77,18 @@ def summary(preview: Preview) -> list[str]:
     effects = [effect for triple in triples for effect in _side_effects(*triple)]
     share = percent(preview.rows_dropped / preview.rows)
     reasons = ", ".join(f"{len(rows):,} {reason}" for reason, rows in preview.dropped.items())
-    return [
-        *sentences,
-        f"Side effects: {'; '.join(effects)}."
-        if effects
-        else f"No other dimension moves by {NOTABLE_CHANGE}.",
-        f"Drops {preview.rows_dropped:,} of {counted(preview.rows, 'row')} ({share}): {reasons}.",
-    ]
+    drops = f"Drops {preview.rows_dropped:,} of {counted(preview.rows, 'row')} ({share}): {reasons}."
+    side_effects = f"Side effects: {'; '.join(effects)}." if effects else _unmoved(preview)
+    return [*sentences, *filter(None, [side_effects]), drops]
+
+
+def _unmoved(preview: Preview) -> str:
+    others = [before for before, after in zip(preview.before, preview.after, strict=True) if not after.fitted]
+    scarce = sum(result.verdict == "too_few" for result in others)
+    if scarce == len(others):
+        return "No other dimension has enough mentions to show a side effect." if others else ""
+    rest = f"; {scarce} cannot be judged" if scarce else ""
+    return f"No other dimension moves by {NOTABLE_CHANGE}{rest}."
 
 
 def before_and_after(preview: Preview) -> Sheet:

@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 MOST_GROUPS = 12
+OLDEST = 120
 SYNONYMS = {"male": "man", "men": "man", "m": "man", "female": "woman", "women": "woman", "f": "woman"}
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_CODE = re.compile(r"(-\d+|\d{3}|9+)(\.0+)?")
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
@@ -19,7 +21,16 @@ def is_age(attribute: str) -> bool:
 def years(age: str) -> float | None:
     """A number, a band's midpoint, or an open band's bound."""
     bounds = [float(found.replace(",", ".")) for found in _NUMBER.findall(age)]
-    return sum(bounds) / len(bounds) if 0 < len(bounds) <= 2 and max(bounds) <= 120 else None
+    return (
+        sum(bounds) / len(bounds)
+        if 0 < len(bounds) <= 2 and max(bounds) <= OLDEST and not age.startswith("-")
+        else None
+    )
+
+
+def is_missing_code(attribute: str, value: str) -> bool:
+    """An age such as 999 or -1, which surveys write where there is none. A year of birth is no code."""
+    return is_age(attribute) and bool(_CODE.fullmatch(value)) and years(value) is None
 
 
 def numbers(attribute: str, values: Sequence[str]) -> dict[str, float]:
