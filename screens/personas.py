@@ -19,7 +19,7 @@ from widgets.text import safe, ticked, title
 from workbench.analysis import describe, tables
 from workbench.analysis.results import Findings, ModelSummary, Setup, rows_of
 from workbench.analysis.tables.layout import Table
-from workbench.display import counted, one_line
+from workbench.display import counted, flagged, one_line
 from workbench.errors import UserError
 from workbench.progress import Progress
 
@@ -147,9 +147,9 @@ class PersonasScreen(WorkScreen):
     def _show_table(self, found: Findings, table: Table, keep_cursor: bool) -> None:
         heading, widget = table.title, self.query_one(FindingsTable)
         if self.model and self.view in tables.BY_MODEL:
-            heading += f": {describe.model_name(found, self.model)}" + " (partial)" * self.model.partial
-        widget.border_title = title(heading + ", paper's set-up" * found.setup.paper)
-        decades = ", age per 10 years" * any(line.label == "per year" for line in table.lines)
+            heading += flagged(f": {describe.model_name(found, self.model)}", partial=self.model.partial)
+        widget.border_title = title(heading + (", paper's set-up" if found.setup.paper else ""))
+        decades = ", age per 10 years" if any(line.label == "per year" for line in table.lines) else ""
         hints = [
             table.lines and table.plot and f"plot: {table.plot}{decades}",
             table.notes and f"{key('personas.notes')} {counted(len(table.notes), 'note')}",

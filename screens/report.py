@@ -14,6 +14,7 @@ from widgets.dialogs import Ask, Choose, Dialog, Read
 from widgets.preview import previewed
 from widgets.tabs import PageTabs
 from widgets.text import safe, title
+from workbench.display import flagged
 from workbench.errors import EXPLAINED
 from workbench.report import targets
 from workbench.report.document import Report, Section
@@ -124,7 +125,7 @@ class ReportScreen(WorkScreen):
         names = [f"{'✗' if s.name in without else '✓'}{s.name.title()}" for s in self.report.sections]
         self.query_one(PageTabs).show(names, self.report.sections.index(section))
         log.border_title = title(
-            f"{self.report.title}: {section.title}" + " (left out)" * (section.name in without)
+            flagged(f"{self.report.title}: {section.title}", left_out=section.name in without)
         )
         width = max(log.scrollable_content_region.width, 20)
         alerts = [safe(f"! {alert}\n", "bold") for alert in self.report.alerts]

@@ -86,7 +86,8 @@ def answer_lines(
         cells.setdefault(answer.model, {}).setdefault(key, []).append(answer)
     lines = []
     for model, personas in cells.items():
-        lines += [CardLine(model)] * (len(cells) > 1 and bool(personas))
+        if len(cells) > 1 and personas:
+            lines.append(CardLine(model))
         for (label, rater), answers in personas.items():
             figures = " ".join(map(_answer, answers))
             if rater in humans:

@@ -27,7 +27,7 @@ def _entries(typed: str) -> list[str]:
             )
     except (OSError, RuntimeError, ValueError):
         return []
-    return [folder + slash + entry + "/" * (not is_file) for is_file, entry in fitting[:MOST_SHOWN]]
+    return [folder + slash + entry + ("" if is_file else "/") for is_file, entry in fitting[:MOST_SHOWN]]
 
 
 class PickFile(Dialog[str]):
@@ -64,7 +64,9 @@ class PickFile(Dialog[str]):
         options = [(label, value) for label, value in self._presets if typed.lower() in label.lower()]
         if not typed or typed.endswith("/"):
             options.append(("../", typed + "../"))
-        options += [(Path(entry).name + "/" * entry.endswith("/"), entry) for entry in _entries(typed)]
+        options += [
+            (Path(entry).name + ("/" if entry.endswith("/") else ""), entry) for entry in _entries(typed)
+        ]
         self._values = [value for _, value in options]
         self.query_one(OptionList).set_options(title(label) for label, _ in options)
 

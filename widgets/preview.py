@@ -27,7 +27,7 @@ def previewed(blocks: Sequence[Block], width: int) -> Iterator[RenderableType]:
         ):
             yield ""
         if isinstance(block, Text):
-            text = safe("• " * (block.kind == "item") + block.text, STYLES.get(block.kind, ""))
+            text = safe(("• " if block.kind == "item" else "") + block.text, STYLES.get(block.kind, ""))
             yield Padding(text, (0, 2 * (block.kind == "quote")))
             continue
         yield safe(block.title, "bold")
@@ -43,7 +43,7 @@ def _figure(figure: Figure, width: int) -> Iterator[Styled]:
             yield cell(mark.group, width, "italic dim")
         bar = interval_bar(mark.value, mark.low, mark.high, limit, PLOT)
         yield Styled.assemble(
-            " ", cell(mark.label, LABEL), f" {bar} {mark.figure}", style="bold" * mark.found
+            " ", cell(mark.label, LABEL), f" {bar} {mark.figure}", style="bold" if mark.found else ""
         )
 
 
@@ -64,10 +64,12 @@ def _table(table: Table, width: int) -> Iterator[RenderableType]:
             yield safe(group, "italic dim")
         for row in rows:
             if fits:
-                yield aligned(row.cells, "bold" * row.found)
+                yield aligned(row.cells, "bold" if row.found else "")
                 continue
-            text = safe(f"{row.cells[0]}:", "bold" * row.found)
+            text = safe(f"{row.cells[0]}:", "bold" if row.found else "")
             for name, value in zip(table.columns[1:], row.cells[1:], strict=True):
                 if value not in ("", ABSENT):
-                    text.append(safe(f" {name}" * (len(table.columns) > 2), "dim")).append(safe(f" {value}"))
+                    text.append(safe(f" {name}" if len(table.columns) > 2 else "", "dim")).append(
+                        safe(f" {value}")
+                    )
             yield Padding(text, (0, 0, 0, 1))

@@ -95,5 +95,6 @@ class Results(Vertical):
             lines += [
                 describe.lean_finding(e, result.labels) for e in self._findings.leans if e.key == result.key
             ]
-        lines += [f"Lists: {dimension.source}"] if dimension.source else []
+        if dimension.source:
+            lines.append(f"Lists: {dimension.source}")
         return Text.assemble(safe(headline, "bold"), "\n", safe("\n".join(lines)))

@@ -56,4 +56,4 @@ def excerpt(text: str, spans: list[tuple[int, int, str]], at: int, before: int, 
     if start:
         start = text.find(" ", start, at) + 1 or start
     inside = [(a - start, b - start, style) for a, b, style in spans if start <= a and b <= start + length]
-    return Text("…" * bool(start)) + highlighted(text[start : start + length], inside)
+    return Text("…" if start else "") + highlighted(text[start : start + length], inside)

@@ -120,7 +120,7 @@ class Words(Widget, can_focus=True):
             top = max(next(at for at, line in enumerate(lines) if line[-1][0] >= cursor) - size + 1, 0)
             for at, line in enumerate(lines[top : top + size]):
                 text = self._head(role) if at == 0 else Text(" " * HEAD_WIDTH)
-                text.append("… " * (top > 0 == at), "dim")
+                text.append("… " if top > 0 == at else "", "dim")
                 for index, word, count in line:
                     left = text.cell_len
                     style = "" if index != cursor else "bold reverse" if self.has_focus else "bold underline"

@@ -34,6 +34,15 @@ def one_line(text: str, limit: int = 400) -> str:
     return visible(" ".join(text[:limit].split()))
 
 
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}…"
+
+
+def flagged(label: str, **flags: object) -> str:
+    """`flagged("gpt", partial=True, out_of_date=False)` is "gpt (partial)"."""
+    return label + "".join(f" ({name.replace('_', ' ')})" for name, holds in flags.items() if holds)
+
+
 def spreadsheet_cell(text: str) -> str:
     """Text that a spreadsheet will not run as a formula."""
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

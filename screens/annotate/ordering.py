@@ -140,7 +140,11 @@ async def new_order(screen: WorkScreen, task: str) -> Order | None:
 
     fields = list(DESIGN)
     if provider != "local":
-        fields += [*[BATCH] * (provider in OFFICIAL), *REMOTE, *[TEMPERATURE] * (provider != "anthropic")]
+        fields += [
+            *([BATCH] if provider in OFFICIAL else []),
+            *REMOTE,
+            *([TEMPERATURE] if provider != "anthropic" else []),
+        ]
         fields.append(
             Field("max tokens", "", str(MAX_TOKENS[provider]), "The limit on a reply, reasoning included.")
         )

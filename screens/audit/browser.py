@@ -150,9 +150,10 @@ class Browser(Vertical):
         self.rows.show(len(found), self._line, self._header, cursor or 0)
         dataset = found.corpus.dataset
         self.rows.border_title = title(f"Data: {dataset.name}, {counted(dataset.rows, 'row')}")
-        parts = [f"{len(found):,} listed"] + [f"“{self.asked.search}”"] * bool(self.asked.search)
+        parts = [f"{len(found):,} listed"] + ([f"“{self.asked.search}”"] if self.asked.search else [])
         if self._scores is not None or self.asked.show in ("empty", "duplicate"):
-            parts += [labelled(SHOWS, self._dimension)[self.asked.show]] * (self.asked.show != "mentions")
+            if self.asked.show != "mentions":
+                parts.append(labelled(SHOWS, self._dimension)[self.asked.show])
             parts.append(labelled(SORTS, self._dimension)[self.asked.sort])
         self.rows.border_subtitle = title(" · ".join(parts))
         self._show_detail()
@@ -213,7 +214,9 @@ class Browser(Vertical):
         corpus, row = self._listing.corpus, self._listing.entry(event.index)[0]
         whole = Text()
         for field, text in corpus.all_parts(row):
-            cut = f"\n… and {len(text) - LONGEST_SHOWN:,} more characters" * (len(text) > LONGEST_SHOWN)
+            cut = (
+                f"\n… and {len(text) - LONGEST_SHOWN:,} more characters" if len(text) > LONGEST_SHOWN else ""
+            )
             text = text[:LONGEST_SHOWN]
             if field in corpus.dataset.fields:
                 marked = highlighted(

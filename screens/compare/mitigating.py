@@ -88,7 +88,7 @@ class Mitigating(Inquiry):
         options += [
             (f"Target: an effect within ±{steps.target:g}", ("target", "")),
             (f"A group may lose {steps.most_lost:.0%} of its rows", ("most_lost", "")),
-            (f"Other dimensions may{' not' * steps.guard} get worse", ("guard", "")),
+            (f"Other dimensions may{' not' if steps.guard else ''} get worse", ("guard", "")),
         ]
         match await ask(Choose("Choose rows automatically", options, ("goal", self._dimension))):
             case ("goal", name):

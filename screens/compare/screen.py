@@ -151,8 +151,9 @@ class CompareScreen(WorkScreen):
             dataset = next(
                 (d for d in self.plan.datasets if d.content == dataset.content and not d.where), dataset
             )
-        options = [("Chosen against rejected", "preference")] * (dataset.layout == "preference pairs")
-        options += [("By chat role", "role")] * any(field.is_role for field in dataset.available)
+        options = [("Chosen against rejected", "preference")] if dataset.layout == "preference pairs" else []
+        if any(field.is_role for field in dataset.available):
+            options.append(("By chat role", "role"))
         columns = [
             field for field in dataset.available if field.name not in dataset.fields and not field.is_role
         ]

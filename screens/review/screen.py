@@ -23,6 +23,8 @@ from workbench.annotation.scale import Scale
 from workbench.display import counted
 from workbench.errors import UserError
 
+MODES = {"blind": "blind", "veil": "texts hidden"}
+
 
 def _key(name: str, keys: str, action: str, label: str, tooltip: str = "", show: bool = False) -> Binding:
     arrow = "right" in keys or "left" in keys
@@ -81,7 +83,7 @@ class ReviewScreen(WorkScreen):
         self._decisions: dict[str, Decision] = {}
         self._places: dict[str, int] = {}
         self._scale = Scale.parse("1-5")
-        self._modes = {"blind": False, "veil": False}
+        self._modes = dict.fromkeys(MODES, False)
         self._revealed: str | None = None
         self._in_dialog = False
 
@@ -151,7 +153,7 @@ class ReviewScreen(WorkScreen):
         decided = sum(bool(each.verdict) and item in self._places for item, each in self._decisions.items())
         view.show_progress(queue, self.index, decided)
         self.query_one("#queue", Rows).show(len(queue.items), self._queue_line, cursor=self.index)
-        self.set_status(" · ".join(["blind"] * self._modes["blind"] + ["texts hidden"] * self._modes["veil"]))
+        self.set_status(" · ".join(words for mode, words in MODES.items() if self._modes[mode]))
         self.card = None
         if self.item is None:
             hint = with_keys(" Press {review.order} to rank by something else, or {review.filter} to filter.")
@@ -233,7 +235,7 @@ class ReviewScreen(WorkScreen):
     def action_write(self, field: str) -> None:
         if card := self.card:
             used = sorted({tag for decision in self._decisions.values() for tag in decision.tags})
-            hint = "Separate tags by commas." + f" Used so far: {', '.join(used)}" * bool(used)
+            hint = "Separate tags by commas." + (f" Used so far: {', '.join(used)}" if used else "")
             texts = {"tags": (", ".join(card.decision.tags), hint), "note": (card.decision.note, "")}
 
             def save(text: str | None) -> None:

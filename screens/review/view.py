@@ -13,7 +13,7 @@ from widgets.rows import Rows
 from widgets.text import safe, title
 from workbench.analysis.cases import VERDICT_FILTERS, VERDICTS, Card, Decision, ModelAnswer, Queue
 from workbench.annotation.scale import Scale
-from workbench.display import one_line, percent
+from workbench.display import one_line, percent, shortened
 
 VEILED = "The text is hidden. Press {review.reveal} to show it."
 BLIND = "Hidden until you give your own rating."
@@ -62,7 +62,7 @@ class CardView(Vertical):
 
     def show(self, card: Card, queue: Queue, score: str, scale: Scale, veiled: bool, blind: bool) -> None:
         query, pane = queue.query, self.query_one("#text")
-        text = card.text[:LONGEST_TEXT] + " […]" * (len(card.text) > LONGEST_TEXT)
+        text = shortened(card.text, LONGEST_TEXT)
         pane.query_one(Static).update(Text(with_keys(VEILED), "italic") if veiled else safe(text))
         pane.scroll_home(animate=False)
         why = "" if blind else f" · {score} {queue.measure}"

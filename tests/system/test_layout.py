@@ -95,7 +95,7 @@ def test_without_colour_cursors_and_ticks_still_show(demo):
 
     with Terminal("env", "NO_COLOR=1", COMMAND, "open", demo) as user:
         user.sees("male with career", "saved")
-        assert marked(7, "male")
+        assert marked(7, "man")
         user.types("c", "Down", " ")
         user.sees("[x] instruction", "[ ] input")
         assert marked(4, "[ ] input") and not marked(4, "[x] instruction")

@@ -75,7 +75,10 @@ class Data:
         chosen = {}
         for attribute in self.people.select_dtypes(exclude=float).columns:
             known = self.people[attribute].unique()
-            wanted = [self.setup.references.get(attribute, ""), *PAPER_REFERENCES * self.setup.paper]
+            wanted = [
+                self.setup.references.get(attribute, ""),
+                *(PAPER_REFERENCES if self.setup.paper else ()),
+            ]
             if found := next(filter(None, (levels.match(name, known) for name in wanted)), None):
                 chosen[attribute] = found
         return {t.attribute: t.reference for t in Design(self.people, chosen).terms if t.reference}

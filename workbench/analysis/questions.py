@@ -129,7 +129,7 @@ def _models(found: Findings) -> Iterator[str]:
     pairs = [row for row in found.agreement if row.other]
     humans = {row.task: row.alpha for row in found.agreement if row.model is None}
     for pair in pairs:
-        who = f"{pair.model} and {pair.other}" + f" on {pair.task}" * (len(found.attributes) > 1)
+        who = f"{pair.model} and {pair.other}" + (f" on {pair.task}" if len(found.attributes) > 1 else "")
         if pair.alpha is None:
             yield f"{who} have no items in common on which their ratings vary."
             continue

@@ -24,7 +24,7 @@ def checked(
     off_scale = {cell for cell, value in values.items() if value not in scale.values}
     if off := [(item, rater, cell) for item, rater, cell in cells if cell in off_scale and rater]:
         item, rater, cell = off[0]
-        more = f", nor are {len(off) - 1:,} more ratings" * (len(off) > 1)
+        more = f", nor are {len(off) - 1:,} more ratings" if len(off) > 1 else ""
         raise UserError(
             f"The rating {cell!r:.40} of item {item!r} by rater {rater!r} is not on the scale "
             f"{scale.span}{more}. Correct the file, or give the right scale."

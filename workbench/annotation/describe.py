@@ -30,7 +30,9 @@ def left_out(summary: TaskSummary, most: int | None = 5) -> list[str]:
     lines = []
     for (stage, reason), counts in groups.items():
         names = list(counts)[:most]
-        who = ", ".join(names) + f" and {len(counts) - len(names):,} more" * (len(counts) > len(names))
+        who = ", ".join(names) + (
+            f" and {len(counts) - len(names):,} more" if len(counts) > len(names) else ""
+        )
         fate = "Left out" if stage == "import" else "Left out of personas"
         lines.append(f"{fate}: {who} ({reason}; {counted(counts.total(), 'rating')}).")
     return lines

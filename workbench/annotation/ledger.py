@@ -97,7 +97,7 @@ class Ledger:
 
     def _unusable(self, last: Result) -> str:
         said = self._provider.read(last.raw).text if last.outcome != "error" and last.version else last.raw
-        advice = " Raise the token limit, or lower the effort." * (last.outcome == "cut_off")
+        advice = " Raise the token limit, or lower the effort." if last.outcome == "cut_off" else ""
         return (
             f"{sum(self._recent)} of the last {len(self._recent)} answers were unusable. The last was "
             f"{OUTCOMES[last.outcome or 'error']}: {one_line(said, 200) or '(empty)'!r}.{advice}"

@@ -104,7 +104,8 @@ class Model:
     @property
     def label(self) -> str:
         settings = [f"t={self.temperature:g}"] if self.temperature is not None else []
-        settings += [f"effort={self.effort}"] if self.effort else []
+        if self.effort:
+            settings.append(f"effort={self.effort}")
         return " ".join([Path(self.name).name if self.provider == "local" else self.name, *settings])
 
 

@@ -105,5 +105,5 @@ def unsent(runs: RunTables, order: Order, cells: list[Cell]) -> tuple[int, list[
     """How many distinct requests the cells make, and a cell for each that this order would send."""
     settled = runs.settled(order.model.spec)
     distinct = {(cell.frame, cell.text, cell.repeat): cell for cell in cells}
-    open_ = (None, *RETRIED * order.retry_failed, *["batched"] * order.resubmit)
+    open_ = (None, *(RETRIED if order.retry_failed else ()), *(["batched"] if order.resubmit else []))
     return len(distinct), [cell for key, cell in distinct.items() if settled.get(key) in open_]

@@ -31,9 +31,10 @@ class Quote:
 
     def __str__(self) -> str:
         order = self.order
-        part = f", of {self.planned:,} in the run" * (self.to_send != self.planned)
+        part = f", of {self.planned:,} in the run" if self.to_send != self.planned else ""
         lines = [f"{counted(self.to_send, 'request')} to {order.model.name} on {order.task}{part}."]
-        lines += [f"The pilot sends the first {order.pilot}, then pauses."] * bool(order.pilot)
+        if order.pilot:
+            lines.append(f"The pilot sends the first {order.pilot}, then pauses.")
         lines.append(f"The question: {self.question}")
         if not self.host:
             return (
@@ -47,7 +48,8 @@ class Quote:
             )
         basis = f"from {self.measured_on:,} real replies"
         basis = basis if self.measured_on else "more if the model reasons first; a pilot measures it"
-        lines.append(f"Estimated cost: {dollars(self.estimate_usd)}{' in a batch' * order.batch} ({basis}).")
+        how = " in a batch" if order.batch else ""
+        lines.append(f"Estimated cost: {dollars(self.estimate_usd)}{how} ({basis}).")
         return "\n".join([*lines, f"The run stops at a total of {dollars(order.budget)}."])
 
 

@@ -95,7 +95,7 @@ def read_ratings(files: Files, given: Columns) -> Reading:
 def _origin(files: Files) -> str:
     def described(file: str | Path) -> str:
         digest = sha256_of(located(file))[:12]
-        credit = ", Pei and Jurgens 2023" * (file in PRESETS)
+        credit = ", Pei and Jurgens 2023" if file in PRESETS else ""
         return f"{Path(file).name}{credit} (SHA-256 {digest})"
 
     return ", ".join(described(file) for file in (files.file, files.items, files.raters) if file)
@@ -147,7 +147,7 @@ def _differing(text: str, other: str) -> str:
     """The stretch of a text in which it first differs from another."""
     same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(text, other, strict=False))))
     start = max(same - 30, 0)
-    return repr("…" * bool(start) + text[start : start + 60] + "…" * (len(text) > start + 60))
+    return repr(("…" if start else "") + text[start : start + 60] + ("…" if len(text) > start + 60 else ""))
 
 
 def glance(file: str) -> tuple[dict[str, str], Columns]:

@@ -66,7 +66,7 @@ class Scale:
         whole = sorted({int(number) for number in numbers if number is not None and number.is_integer()})
         apart = any(high - low > 2 for low, high in itertools.pairwise(whole))
         if len(whole) < 2 or apart or any(number not in whole for number in numbers):
-            shown = ", ".join(seen[:12]) + ", …" * (len(seen) > 12)
+            shown = ", ".join(seen[:12]) + (", …" if len(seen) > 12 else "")
             raise UserError(f"The ratings ({shown or 'none'}) do not show their scale. Give one, {EXAMPLES}.")
         return cls.parse(f"{whole[0]} to {whole[-1]}")
 

@@ -29,7 +29,7 @@ def reading(result: Result) -> str:
 def brief(result: Result) -> str:
     """The verdict in a few words."""
     # The mark comes first, so that a narrow column cannot cut it off.
-    return "exploratory: " * bool(result.exploratory and result.verdict != "too_few") + _brief(result)
+    return ("exploratory: " if result.exploratory and result.verdict != "too_few" else "") + _brief(result)
 
 
 def _brief(result: Result) -> str:

@@ -103,7 +103,9 @@ class Child:
         self._process = None
         cause = f"exit code {code}; see {log_file(self.name)}"
         if code < 0:
-            cause = signal.Signals(-code).name + (", often for lack of memory" * (-code == signal.SIGKILL))
+            cause = signal.Signals(-code).name + (
+                ", often for lack of memory" if -code == signal.SIGKILL else ""
+            )
         message = f"The {self.name} process died ({cause})."
         for inbox in self._inboxes.values():
             inbox.put_nowait(("error", ChildDied(message)))

@@ -60,7 +60,7 @@ def _agreed(annotation: "Annotation", order: "Order", yes: bool) -> "Order":
     if yes or not quote.to_send or not quote.host:
         return quote.order
     pilot = not order.pilot and quote.to_send > PILOT_REQUESTS
-    note(f"Send them? [y]es{f', [p]ilot of {PILOT_REQUESTS}' * pilot} or [n]o")
+    note(f"Send them? [y]es, [p]ilot of {PILOT_REQUESTS} or [n]o" if pilot else "Send them? [y]es or [n]o")
     try:
         answer = sys.stdin.readline().strip().lower()
     except OSError:
@@ -68,7 +68,7 @@ def _agreed(annotation: "Annotation", order: "Order", yes: bool) -> "Order":
     if pilot and answer in ("p", "pilot"):
         return replace(quote.order, pilot=PILOT_REQUESTS)
     if answer not in ("y", "yes"):
-        raise UserError("Nothing was sent." + " Add --yes to agree without being asked." * (not answer))
+        raise UserError("Nothing was sent." + ("" if answer else " Add --yes to agree without being asked."))
     return quote.order
 
 

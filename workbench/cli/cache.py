@@ -23,5 +23,5 @@ def show_cache(
     if as_json:
         print_json({"folder": str(cache_folder()), "bytes": sizes, "cap_bytes": cap, "freed_bytes": freed})
         return
-    say(f"{cache_folder()}, capped at {cap / 1e9:g} GB" + f"; freed {freed / 1e6:,.0f} MB" * bool(freed))
+    say(f"{cache_folder()}, capped at {cap / 1e9:g} GB" + (f"; freed {freed / 1e6:,.0f} MB" if freed else ""))
     print_table(["part", "MB"], [(part, f"{size / 1e6:,.1f}") for part, size in sizes.items()])

@@ -12,6 +12,8 @@ from typing import Any
 from workbench.display import one_line, visible
 from workbench.records import to_json
 
+ERASE_LINE = "\r\x1b[K"
+
 
 def print_json(value: Any) -> None:
     print(json.dumps(to_json(value), indent=2))
@@ -61,7 +63,8 @@ class ProgressLine:
         if time.monotonic() - self._shown >= (0.2 if self._live else 5):
             self._shown = time.monotonic()
             text = one_line(" · ".join(filter(None, [text, self._beside])))
-            print("\r\x1b[K" * self._live + text, end="\n" * (not self._live), file=sys.stderr, flush=True)
+            sys.stderr.write(ERASE_LINE + text if self._live else f"{text}\n")
+            sys.stderr.flush()
 
     def annotate(self, beside: str) -> None:
         """Keep these words beside the progress."""
@@ -73,7 +76,8 @@ class ProgressLine:
         return self
 
     def __exit__(self, *_: object) -> None:
-        print("\r\x1b[K" * self._live, end="", file=sys.stderr, flush=True)
+        if self._live:
+            print(ERASE_LINE, end="", file=sys.stderr, flush=True)
 
 
 def public(entries: Any) -> list[dict[str, Any]]:

@@ -43,7 +43,8 @@ def _expression(terms: Iterable[str]) -> re.Pattern[str]:
     ordered = sorted(terms, key=lambda term: (-len(term), term))
     spaced = "|".join(_spelled(term) for term in ordered if not UNSPACED.search(term))
     options = [_spelled(term) for term in ordered if UNSPACED.search(term)]
-    options += [rf"(?<!\w)(?:{spaced})(?!\w)"] if spaced else []
+    if spaced:
+        options.append(rf"(?<!\w)(?:{spaced})(?!\w)")
     return re.compile("|".join(options) or "(?!)", re.IGNORECASE)
 
 

@@ -153,9 +153,8 @@ class Model:
             finally:
                 for future in running:
                     future.cancel()
-            vectors = np.concatenate([future.result() for future in running])[
-                np.argsort(np.concatenate(parts))
-            ]
+            vectors = np.concatenate([future.result() for future in running])
+            vectors = vectors[np.argsort(np.concatenate(parts))]
             if len(broken := np.flatnonzero(~np.isfinite(vectors).all(axis=1))):  # float16 can overflow.
                 vectors[broken] = self._run(self._exact, features, broken)
             if len(firsts) < len(vectors):  # A passage cut into windows gets their mean.

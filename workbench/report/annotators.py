@@ -9,7 +9,7 @@ from workbench.analysis.results import Findings, ModelSummary, rows_of
 from workbench.analysis.tables import layout
 from workbench.annotation import describe
 from workbench.annotation.records import Run
-from workbench.display import dollars, estimate, number
+from workbench.display import dollars, estimate, flagged, number
 from workbench.report import privacy, prose
 from workbench.report.document import Draft, Figure, Mark, Row, Table, Text, facts
 from workbench.session import Session
@@ -32,12 +32,16 @@ def add_personas(draft: Draft, session: Session, raters: bool) -> None:
     for question in found.questions if found.models else ():
         draft.add("findings", Text(question.question, "subheading"))
         for lead, _, context in (answer.partition("\n") for answer in question.answers):
-            draft.add("findings", Text(lead), *[Text(context, "note")] * bool(context))
+            draft.add("findings", Text(lead), *([Text(context, "note")] if context else []))
     if not found.models:
         held = "; ".join(f"{task}: {describe.stored(annotation.summary(task))}" for task in tasks)
         draft.add("findings", Text(f"No model has answered yet. The session holds {held}."))
     for model in found.models:
-        about = f": {model_name(found, model)}" + _state([model]) + ", paper's set-up" * found.setup.paper
+        about = (
+            f": {model_name(found, model)}"
+            + _state([model])
+            + (", paper's set-up" if found.setup.paper else "")
+        )
         draft.add("charts", _gaps(found, model, about), _shifts(found, model, about))
         draft.add(
             "tables", *(_table(name, lay(found, model), about) for name, lay in tables.BY_MODEL.items())
@@ -45,19 +49,23 @@ def add_personas(draft: Draft, session: Session, raters: bool) -> None:
     draft.add(
         "tables", *(_table(name, lay(found), _state(found.models)) for name, lay in tables.OVERALL.items())
     )
-    methods = [prose.DEFAULT_PERSONA] * bool(found.default_persona) + [prose.PERSONA_EFFECTS] * bool(
-        found.shifts
-    )
-    draft.sources += [prose.SCHAFER, prose.HOLM] * bool(methods)
-    draft.add("methods", *map(Text, methods + [prose.AGREEMENT] * bool(found.agreement)))
-    draft.limit(*prose.PERSONA_LIMITS * bool(found.default_persona))
+    if found.default_persona or found.shifts:
+        draft.sources += [prose.SCHAFER, prose.HOLM]
+    methods = {
+        prose.DEFAULT_PERSONA: found.default_persona,
+        prose.PERSONA_EFFECTS: found.shifts,
+        prose.AGREEMENT: found.agreement,
+    }
+    draft.add("methods", *(Text(method) for method, used in methods.items() if used))
+    if found.default_persona:
+        draft.limit(*prose.PERSONA_LIMITS)
     for note in found.notes:
         draft.limit(f"{' on '.join(filter(None, [note.model, note.task]))}: {note.text}")
     _manifest(draft, session, found, raters)
 
 
 def _state(models: list[ModelSummary]) -> str:
-    return " (partial)" * any(m.partial for m in models) + " (synthetic)" * any(m.synthetic for m in models)
+    return flagged("", partial=any(m.partial for m in models), synthetic=any(m.synthetic for m in models))
 
 
 def _table(name: str, table: layout.Table, about: str) -> Table:
@@ -88,7 +96,7 @@ def _gaps(found: Findings, model: ModelSummary, about: str) -> Figure:
                 if (row.attribute, row.level) == (gap.attribute, gap.level) and row.rater_estimate is not None
             }
             figure = estimate(gap.rater_estimate, gap.ci_low, gap.ci_high, places)
-            label = gap.level + " (drawn per 10)" * (times > 1)
+            label = gap.level + (" (drawn per 10)" if times > 1 else "")
             marks.append(Mark(line.section, label, *line.bar, figure, line.found, beside))
     caption = (
         "The gap over raters, with its 95% interval, for groups large enough to test. A solid point holds "
@@ -105,7 +113,7 @@ def _shifts(found: Findings, model: ModelSummary, about: str) -> Figure:
     ):
         if shift.kind == "grid" or not shift.level:
             low, high = shift.size.ci_low, shift.size.ci_high
-            figure = number(shift.delta_mu) + f" [{number(low)}, {number(high)}]" * (low is not None)
+            figure = number(shift.delta_mu) + (f" [{number(low)}, {number(high)}]" if low is not None else "")
             marks.append(
                 Mark(
                     line.section,
@@ -161,7 +169,7 @@ def _manifest(draft: Draft, session: Session, found: Findings, raters: bool) -> 
     for name in annotation.tasks():
         summary, left_out = annotation.summary(name), Counter[str]()
         for entry in summary.left_out:
-            left_out[f"{entry.reason}{' (of personas only)' * (entry.stage == 'personas')}"] += entry.ratings
+            left_out[flagged(entry.reason, of_personas_only=entry.stage == "personas")] += entry.ratings
         tasks[name] = {
             "source": summary.source,
             "stored": describe.stored(summary),

@@ -29,7 +29,8 @@ def build(session: Session, title: str, summary: str, sections: Collection[str],
     add_review(draft, session.review, raters)
     if not any(draft.blocks.values()):
         raise UserError("There is nothing to report yet. Open a dataset, or load ratings.")
-    draft.alerts += [WITH_RATERS] * (raters and "analysis" in draft.results)
+    if raters and "analysis" in draft.results:
+        draft.alerts.append(WITH_RATERS)
     draft.add("summary", *(Text(text.strip()) for text in summary.split("\n\n") if text.strip()))
     if draft.sources:
         draft.add(
@@ -43,7 +44,7 @@ def build(session: Session, title: str, summary: str, sections: Collection[str],
         if isinstance(block, Text):
             return block
         seen[key := (block.kind, block.name)] += 1
-        return replace(block, name=block.name + f"-{seen[key]}" * (seen[key] > 1))
+        return replace(block, name=block.name + (f"-{seen[key]}" if seen[key] > 1 else ""))
 
     chosen = [
         Section(name, heading, list(map(named, draft.blocks[name])))

@@ -3,12 +3,8 @@
 from workbench.association import describe
 from workbench.association.compare.describe import movement
 from workbench.association.results import Findings, Result
-from workbench.display import ABSENT, estimate, interval, p_value, percent, signed
+from workbench.display import ABSENT, estimate, flagged, interval, p_value, percent, signed
 from workbench.report.document import Figure, Mark, Row, Table
-
-
-def marked(label: str, exploratory: object) -> str:
-    return f"{label} (exploratory)" if exploratory else label
 
 
 def _by_dimension(found: Findings) -> list[Result]:
@@ -20,7 +16,7 @@ def effects_chart(found: Findings, state: str) -> Figure:
     marks = [
         Mark(
             describe.reading(r),
-            marked(r.dataset, r.exploratory) + " (fitted)" * r.fitted,
+            flagged(r.dataset, exploratory=r.exploratory, fitted=r.fitted),
             *(bar := (r.effect_size, r.ci_low, r.ci_high)),
             estimate(*bar),
             r.verdict == "associated",
@@ -40,7 +36,7 @@ def differences_chart(found: Findings, state: str) -> Figure:
     marks = [
         Mark(
             f"{d.dataset} less {d.baseline}",
-            marked(d.dimension, d.exploratory) + " (fitted)" * (d.verdict == "fitted"),
+            flagged(d.dimension, exploratory=d.exploratory, fitted=d.verdict == "fitted"),
             *(bar := (d.difference, d.ci_low, d.ci_high)),
             estimate(*bar),
             d.verdict == "differs",
@@ -75,7 +71,7 @@ def differences_table(found: Findings, state: str) -> Table:
         if d.difference is not None and before and after:
             verdict = movement(before, after) if d.verdict == "differs" else d.verdict or ""
             cells = [d.dimension, signed(d.difference), interval(d.ci_low, d.ci_high), p_value(d.p_adjusted)]
-            cells.append(marked(verdict, d.exploratory))
+            cells.append(flagged(verdict, exploratory=d.exploratory))
             rows.append(Row(cells, f"{d.dataset} less {d.baseline}", d.verdict == "differs"))
     columns = ["dimension", "difference", "95% interval", "adj. p", "verdict"]
     caption = "Only dimensions with enough mentions in both datasets can be compared."

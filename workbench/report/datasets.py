@@ -5,9 +5,9 @@ from dataclasses import asdict
 
 from workbench.association import describe
 from workbench.association.api import Audit
-from workbench.association.compare.describe import what_moved
+from workbench.association.compare.describe import edit_made, what_moved
 from workbench.association.results import Findings
-from workbench.display import counted
+from workbench.display import counted, flagged
 from workbench.report import prose
 from workbench.report.dataset_tables import (
     differences_chart,
@@ -16,7 +16,6 @@ from workbench.report.dataset_tables import (
     effects_table,
     encoder_table,
     leans_table,
-    marked,
 )
 from workbench.report.document import Draft, Row, Table, Text, facts
 from workbench.report.pins import Pins
@@ -44,9 +43,9 @@ def add_audit(draft: Draft, audit: Audit) -> None:
         )
         _evidence(draft, audit, found)
         methods = [prose.CORPUS_WEAT, prose.VERDICTS]
-        methods += [prose.DIFFERENCES] * bool(found.differences) + [prose.LEAN] * bool(found.leans)
+        methods += ([prose.DIFFERENCES] if found.differences else []) + ([prose.LEAN] if found.leans else [])
         draft.add("methods", *map(Text, methods))
-        draft.sources += [prose.HOLM] + [prose.BENNION] * bool(found.differences or found.leans)
+        draft.sources += [prose.HOLM] + ([prose.BENNION] if found.differences or found.leans else [])
         draft.limit(*prose.AUDIT_LIMITS)
     elif found.encoder_results:
         draft.add("findings", Text("Does the encoder link groups with stereotypes?", "heading"))
@@ -87,7 +86,7 @@ def _cautions(draft: Draft, audit: Audit, found: Findings) -> str:
     for path in dict.fromkeys(d.source.path for d in plan.datasets):
         if path and not path.exists():
             draft.limit(f"{path} is not on this machine, so it was not compared with its hash.")
-    return " (incomplete)" * bool(unfinished) + " (source changed since)" * bool(changed)
+    return flagged("", incomplete=unfinished, source_changed_since=changed)
 
 
 def _said(found: Findings) -> Iterator[Text]:
@@ -96,14 +95,16 @@ def _said(found: Findings) -> Iterator[Text]:
         own = [result for result in found.results if result.dataset == dataset]
         shown = [result for result in own if result.verdict in ("associated", "fitted")]
         throughout = all(result.exploratory for result in own)
-        yield Text(marked(dataset, throughout), "subheading")
+        yield Text(flagged(dataset, exploratory=throughout), "subheading")
         for result in sorted(shown, key=lambda result: -abs(result.effect_size or 0)):
             yield Text(f"{result.dimension}: {describe.finding(result)}", "finding")
             yield Text(" ".join(describe.context(result)), "note")
         rest = [] if shown or found.pending else ["No link is shown."]
         for verdict, words in (*UNSHOWN.items(), (None, "No verdict until the audit is complete")):
             if names := [
-                marked(r.dimension, r.exploratory and not throughout) for r in own if r.verdict == verdict
+                flagged(r.dimension, exploratory=r.exploratory and not throughout)
+                for r in own
+                if r.verdict == verdict
             ]:
                 rest.append(f"{words}: {', '.join(names)}.")
         if rest:
@@ -134,7 +135,7 @@ def _evidence(draft: Draft, audit: Audit, found: Findings) -> None:
 def _pins(draft: Draft, audit: Audit, found: Findings) -> None:
     for pin in Pins(audit).all():
         now = pin.now(found)
-        draft.add("pinned", Text(pin.name + " (out of date)" * (not now and not pin.row), "subheading"))
+        draft.add("pinned", Text(flagged(pin.name, out_of_date=not now and not pin.row), "subheading"))
         if pin.row:
             draft.add("pinned", Text(pin.text, "quote"))
         elif now:
@@ -174,10 +175,7 @@ def _manifest(draft: Draft, audit: Audit, found: Findings) -> None:
         for d in plan.lexicon.dimensions
     }
     rule = {"person rule": asdict(plan.lexicon.rule)} if plan.settings.match == "people" else {}
-    edits = [
-        Row([e.made_at, e.change + " (after results)" * e.after_results + " (undone)" * (not e.in_use)])
-        for e in history
-    ]
+    edits = [Row([edit.made_at, edit_made(edit)]) for edit in history]
     draft.add(
         "manifest",
         facts("datasets", "Datasets", datasets),

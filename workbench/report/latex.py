@@ -56,7 +56,7 @@ def _columns(table: Table) -> str:
 def _cell(text: str, figure: bool) -> str:
     if figure:
         return escaped(text).replace("{-}", "$-$").replace("{,}", ",")
-    return escaped(text[:LONGEST_CELL] + " … (cut; see the JSON)" * (len(text) > LONGEST_CELL))
+    return escaped(text[:LONGEST_CELL] + (" … (cut; see the JSON)" if len(text) > LONGEST_CELL else ""))
 
 
 def table(table: Table) -> str:
@@ -66,9 +66,8 @@ def table(table: Table) -> str:
     lines += [*head, r"\endfirsthead", *head, r"\endhead", r"\bottomrule", r"\endfoot"]
     for group, rows in table.groups():
         heading = escaped(group.replace("\n", " "))
-        lines += [rf"\multicolumn{{{len(table.columns)}}}{{l}}{{\rlap{{\itshape {heading}}}}} \\*"] * bool(
-            group
-        )
+        if group:
+            lines.append(rf"\multicolumn{{{len(table.columns)}}}{{l}}{{\rlap{{\itshape {heading}}}}} \\*")
         for row in rows:
             cells = (_cell(text, place not in table.words) for place, text in enumerate(row.cells))
             lines.append(" & ".join(cells) + r" \\")

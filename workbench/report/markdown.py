@@ -32,10 +32,11 @@ def _table(table: Table) -> str:
     places = range(len(table.columns))
     lines = [
         line(list(map(_inline, table.columns))),
-        line(["---" + ":" * (p not in table.words) for p in places]),
+        line(["---" + (":" if p not in table.words else "") for p in places]),
     ]
     for group, rows in table.groups():
-        lines += [line([f"*{_inline(group)}*", *[""] * places[-1]])] * bool(group.strip())
+        if group.strip():
+            lines.append(line([f"*{_inline(group)}*", *[""] * places[-1]]))
         lines += [line([_inline(cell) for cell in row.cells]) for row in rows]
     parts = [f"**{_inline(table.title)}**", _escaped(table.caption), "\n".join(lines)]
     return "\n\n".join(filter(None, parts))

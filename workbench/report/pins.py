@@ -7,7 +7,7 @@ from sessions import audits, pins
 from workbench.association.api import Audit
 from workbench.association.plan import Pair
 from workbench.association.results import Findings, Result
-from workbench.display import well_formed
+from workbench.display import shortened, well_formed
 from workbench.errors import UserError
 from workbench.records import from_json
 
@@ -28,7 +28,7 @@ class Pin:
 
     @property
     def name(self) -> str:
-        return f"{self.result.dataset}, {self.result.dimension}" + f", row {self.row:,}" * bool(self.row)
+        return f"{self.result.dataset}, {self.result.dimension}" + (f", row {self.row:,}" if self.row else "")
 
     def now(self, findings: Findings) -> Result | None:
         """The result as the audit judges it now, unless its data, lists or settings have changed."""
@@ -63,7 +63,7 @@ class Pins:
             from workbench.corpus.corpus import Corpus
 
             text = Corpus(data).text(row - 1)
-            pin = replace(pin, lists={}, text=text[:LONGEST_ROW] + "…" * (len(text) > LONGEST_ROW))
+            pin = replace(pin, lists={}, text=shortened(text, LONGEST_ROW))
         scores = None if row else audits.scores(self._store, result.key)
         pins.put(self._store, result.key, row, asdict(pin), scores)
         return pin

@@ -9,7 +9,7 @@ from workbench.analysis.cases import VERDICTS, Card, Decision, ModelAnswer
 from workbench.analysis.review import Review
 from workbench.annotation.personas import persona_label
 from workbench.annotation.records import OUTCOMES
-from workbench.display import counted, one_line
+from workbench.display import counted, one_line, shortened
 from workbench.report import prose
 from workbench.report.document import Draft, Row, Table, Text, facts
 
@@ -25,7 +25,8 @@ def add_review(draft: Draft, review: Review, raters: bool) -> None:
         draft.add("pinned", Text(f"{task}, item {item}", "subheading"), Text(own[0].text, "quote"))
         draft.add("pinned", _ratings(own[0], raters))
         said = [_verdict(card.decision) for card in own if card.decision.verdict] + _remarks(decision)
-        draft.add("pinned", *[Text(" ".join(said))] * bool(said))
+        if said:
+            draft.add("pinned", Text(" ".join(said)))
     counts = Counter((d.task, d.model, d.verdict) for d in decisions if d.verdict)
     for task, model in dict.fromkeys(key[:2] for key in counts):
         shares = {words: counts[task, model, verdict] for verdict, words in VERDICTS.items()}
@@ -36,7 +37,7 @@ def add_review(draft: Draft, review: Review, raters: bool) -> None:
         Row(
             [
                 d.item,
-                _excerpt(review.text(d.task, d.item)),
+                one_line(shortened(review.text(d.task, d.item), EXCERPT)),
                 VERDICTS.get(d.verdict or "", ""),
                 " ".join(_remarks(d)),
             ],
@@ -47,7 +48,8 @@ def add_review(draft: Draft, review: Review, raters: bool) -> None:
     ]
     columns = ["item", "text", "verdict", "remarks"]
     draft.add("decisions", Table("decisions", "Every decision", columns, rows, prose.OFFENSIVE, (0, 1, 2, 3)))
-    draft.limit(*[prose.REVIEW] * bool(counts))
+    if counts:
+        draft.limit(prose.REVIEW)
     draft.results["decisions"] = list(map(asdict, decisions))
 
 
@@ -63,22 +65,26 @@ def _subject(task: str, model: str | None) -> str:
     return f"{task}, for {model}" if model else task
 
 
-def _excerpt(text: str) -> str:
-    return one_line(text, EXCERPT) + "…" * (len(text) > EXCERPT)
-
-
 def _verdict(decision: Decision) -> str:
-    return f"Verdict{f' on {decision.model}' * bool(decision.model)}: {VERDICTS[decision.verdict or '']}."
+    on = f" on {decision.model}" if decision.model else ""
+    return f"Verdict{on}: {VERDICTS[decision.verdict or '']}."
 
 
 def _remarks(decision: Decision) -> list[str]:
-    own = [] if decision.rating is None else [f"Own rating: {decision.rating:g}{', blind' * decision.blind}."]
-    tags = [f"Tags: {', '.join(decision.tags)}."] * bool(decision.tags)
-    return own + tags + [f"Note: {decision.note}"] * bool(decision.note)
+    remarks = []
+    if decision.rating is not None:
+        remarks.append(f"Own rating: {decision.rating:g}{', blind' if decision.blind else ''}.")
+    if decision.tags:
+        remarks.append(f"Tags: {', '.join(decision.tags)}.")
+    if decision.note:
+        remarks.append(f"Note: {decision.note}")
+    return remarks
 
 
 def _tallied(values: Iterable[str]) -> str:
-    return ", ".join(value + f" (×{count})" * (count > 1) for value, count in Counter(values).items())
+    return ", ".join(
+        value + (f" (×{count})" if count > 1 else "") for value, count in Counter(values).items()
+    )
 
 
 def _prompt(answer: ModelAnswer, raters: bool) -> str:

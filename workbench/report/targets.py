@@ -39,4 +39,4 @@ def scp_line(path: Path) -> str:
     if len(connection := os.environ.get("SSH_CONNECTION", "").split()) == 4:
         host, port = connection[2:]
     remote = f"{getpass.getuser()}@{f'[{host}]' if ':' in host else host}:{path}"
-    return shlex.join(["scp", *["-P", port] * (port != "22"), remote, "."])
+    return shlex.join(["scp", *(["-P", port] if port != "22" else []), remote, "."])

@@ -29,7 +29,7 @@ class Verification:
     def __str__(self) -> str:
         more = len(self.mismatches) - MOST_SHOWN
         lists = {
-            "Mismatches": self.mismatches[:MOST_SHOWN] + [f"and {more:,} more"] * (more > 0),
+            "Mismatches": self.mismatches[:MOST_SHOWN] + ([f"and {more:,} more"] if more > 0 else []),
             "Checked": self.checked,
             "Not checked": self.unchecked,
         }

@@ -103,5 +103,6 @@ def query_of(by: str, row: TermRow | PersonaRow | Comparison, **fields: str | No
 
 def persona_names(row: PersonaRow) -> tuple[str, str]:
     if row.kind == "matched":
-        return f"{row.condition} personas" + f", by {row.attribute}" * bool(row.level), row.level or "all"
+        by = f", by {row.attribute}" if row.level else ""
+        return f"{row.condition} personas{by}", row.level or "all"
     return ("no persona" if row.kind == "plain" else f"single {row.condition} personas"), row.series

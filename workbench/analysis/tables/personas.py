@@ -146,7 +146,8 @@ def missing(found: Findings, model: ModelSummary) -> Table:
         causes = ", ".join(f"{count:,} {OUTCOMES[outcome]}" for outcome, count in row.outcomes.items())
         detail = f"Under {describe.persona(row)}: {causes or 'none missing'}. "
         detail += told(f"Share missing, less that of {row.against}:", test)
-        detail += f"Whatever is missing, the signed shift lies in {interval(*signs)}." if signs else ""
+        if signs:
+            detail += f"Whatever is missing, the signed shift lies in {interval(*signs)}."
         lines.append(
             Line(
                 *persona_names(row),

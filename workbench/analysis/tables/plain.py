@@ -55,7 +55,9 @@ def default_persona(found: Findings, model: ModelSummary) -> Table:
             f"{cells['gap']}, SE {cells['SE+']}, p {cells['p+']}. Baselines: constant {constant}, "
             f"consensus {consensus}."
         )
-        section = term_section(row) + f" ({counted(row.reference_raters, 'rater')})" * bool(row.reference)
+        section = term_section(row) + (
+            f" ({counted(row.reference_raters, 'rater')})" if row.reference else ""
+        )
         bar = scaled_bar(
             row.estimate if row.rater_estimate is None else row.rater_estimate, row.ci_low, row.ci_high, row
         )

@@ -69,7 +69,7 @@ class Local:
 
     def _spelling(self, value: str) -> Tokens:
         """A value's tokens where it follows the prompt."""
-        space = " " * (bool(self._tail) and not self._chat)
+        space = " " if self._tail and not self._chat else ""
         before, after = self._tokenizer(
             [self._tail, self._tail + space + value], add_special_tokens=False
         ).input_ids

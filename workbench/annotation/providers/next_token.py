@@ -27,12 +27,10 @@ def _attend_by_branch(
     """Attention that gives each branch only the keys on its path. On a CPU the full square is dear."""
     if not (branches := options.pop("branches", None)):
         return sdpa_attention_forward(module, query, key, value, mask, **options)
-    parts = [
-        sdpa_attention_forward(module, query[:, :, own], key[:, :, path], value[:, :, path], seen, **options)[
-            0
-        ]
-        for own, path, seen in branches
-    ]
+    parts = []
+    for own, path, seen in branches:
+        inputs = query[:, :, own], key[:, :, path], value[:, :, path]
+        parts.append(sdpa_attention_forward(module, *inputs, seen, **options)[0])
     return torch.cat(parts, dim=1), None
 
 

@@ -31,7 +31,7 @@ def rows(found: Challenge, each: int | None = None) -> Sheet:
     labels = _labels(found)
 
     def lines(heading: str, quotes: Sequence[QuotedRow]) -> list[Line | str]:
-        return [heading] * bool(quotes) + [line(quote) for quote in quotes]
+        return ([heading] if quotes else []) + [line(quote) for quote in quotes]
 
     def line(quote: QuotedRow) -> Line:
         lean = f"{number(abs(quote.score), 1)} SD towards {labels['a' if quote.score >= 0 else 'b']}"
@@ -73,13 +73,8 @@ def agreement(found: Challenge) -> list[str]:
         return []
     same = (first.effect_size or 0) * second.effect_size > 0
     if second.verdict == "associated":
-        words = (
-            "agrees"
-            if same and first.verdict == "associated"
-            else "finds a link"
-            if same
-            else "finds the opposite"
-        )
+        words = "agrees" if first.verdict == "associated" else "finds a link"
+        words = words if same else "finds the opposite"
     else:
         words = "does not confirm it" if first.verdict == "associated" else "shows no link"
     return [
@@ -95,11 +90,14 @@ def robustness(found: Challenge) -> Sheet:
     for role in "abxy":
         own = [entry for entry in found.left_out if entry.role == role]
         what = "one word" if role in "ab" else "the passages with one term"
-        lines += [f"Without {what} of {labels[role]}"] * bool(own)
+        if own:
+            lines.append(f"Without {what} of {labels[role]}")
         for entry in sorted(own, key=lambda entry: (entry.effect_size or 0) * (result.effect_size or 0)):
             bar = None if entry.effect_size is None else (entry.effect_size, entry.ci_low, entry.ci_high)
             carries = entry.carries and result.verdict == "associated"
-            notes = ["carries it"] * carries + [counted(entry.passages or 0, "passage")] * (role in "xy")
+            notes = ["carries it"] if carries else []
+            if entry.passages is not None:
+                notes.append(counted(entry.passages, "passage"))
             figure = estimate(*bar) if bar else ""
             detail = f"Without “{entry.word}”, {f'd is {figure}' if bar else 'too few rows are left'}."
             lines.append(Line(entry.word, ", ".join(notes), figure, bar, detail, carries))
@@ -157,7 +155,8 @@ def missed(found: Challenge, each: int | None = None) -> Sheet:
     labels, lines = _labels(found), list[Line | str]()
     for role in "xy":
         own = [entry for entry in found.companions if entry.group == role][:each]
-        lines += [f"Words that go with {labels[role]}"] * bool(own)
+        if own:
+            lines.append(f"Words that go with {labels[role]}")
         for entry in own:
             shares = f"{entry.share_x:.1%} of {labels['x']} passages, {entry.share_y:.1%} of {labels['y']}"
             detail = f"“{entry.word}” is in {shares}. As an attribute, it would move d by construction."
@@ -166,7 +165,8 @@ def missed(found: Challenge, each: int | None = None) -> Sheet:
             )
     for role in ROLES:
         near = [entry for entry in found.neighbours if entry.role == role]
-        lines += [f"Neighbours of {role.upper()}, {labels[role]}"] * bool(near)
+        if near:
+            lines.append(f"Neighbours of {role.upper()}, {labels[role]}")
         for word in near:
             detail = f"“{word.word}” has cosine {number(word.cosine)} to the mean of {labels[role]}."
             lines.append(

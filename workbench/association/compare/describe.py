@@ -8,7 +8,7 @@ from workbench.association.compare.results import Intersection, Replication
 from workbench.association.exploration import Edit
 from workbench.association.results import NEGLIGIBLE, Difference, Findings, Result
 from workbench.association.sheets import Line, Sheet
-from workbench.display import counted, estimate, number, p_value, signed
+from workbench.display import counted, estimate, flagged, number, p_value, signed
 
 MOST_SENTENCES = 6
 MOST_NAMED = 3
@@ -54,7 +54,7 @@ def what_moved(findings: Findings) -> list[str]:
     tested = {(found.baseline, found.dataset) for found in findings.differences if found.p_value is not None}
     for (baseline, dataset), differences in pairs.items():
         changes = [
-            moved(*_ends(findings, found)) + " (exploratory)" * bool(found.exploratory)
+            flagged(moved(*_ends(findings, found)), exploratory=found.exploratory)
             for found in differences
             if found.verdict == "differs"
         ]
@@ -167,7 +167,8 @@ def replication(found: Replication) -> Sheet:
                 Line("difference", text, estimate(*bar), bar, "Welch's test, with Holm's p.", differs)
             )
             way = "rose" if change.difference > 0 else "fell"
-            changes += [f"{change.dimension} {way} by {number(abs(change.difference))}"] * differs
+            if differs:
+                changes.append(f"{change.dimension} {way} by {number(abs(change.difference))}")
         lines.append(f"{change.dimension}: corpus WEAT on the same rows")
         lines += [result_line(result, result.dataset) for result in results]
         if weat.difference is not None:
@@ -183,16 +184,20 @@ def replication(found: Replication) -> Sheet:
     return Sheet(summary, lines)
 
 
+def edit_made(edit: Edit) -> str:
+    return flagged(edit.change, after_results=edit.after_results, undone=not edit.in_use)
+
+
 def history(edits: Sequence[Edit], frozen_at: str | None) -> Sheet:
     def when(stamp: str) -> str:
         return stamp[:16].replace("T", " ")
 
     lines: list[Line | str] = []
     for edit in edits:
-        notes = ["after results"] * edit.after_results + ["undone"] * (not edit.in_use)
-        text = edit.change + f" ({', '.join(notes)})" * bool(notes)
+        text = edit_made(edit)
         lines.append(Line(when(edit.made_at), text, detail=text, found=edit.after_results and edit.in_use))
-        lines += [Line(when(edit.frozen_at), "the plan was frozen")] if edit.frozen_at else []
+        if edit.frozen_at:
+            lines.append(Line(when(edit.frozen_at), "the plan was frozen"))
     state = f"The plan was frozen at {when(frozen_at)} UTC." if frozen_at else "No plan is frozen."
     rule = "What is changed after results were seen, or after a freeze, is marked exploratory."
     return Sheet([f"{state} {rule} Freezing does not clear that mark from a dataset already seen."], lines)

@@ -65,9 +65,8 @@ class _Search:
         self.worst = abs(_effects(self.totals))[self.goals :] + WORSE_BY
         self.uneven = 1 / self.start.min(axis=0) + 1e-9  # One row of the smaller group.
         self.uneven[self.goals :] = np.maximum(self.uneven[self.goals :], UNEVEN_BY)
-        self.width = max(
-            SHORTLIST, int(len(self.rows) ** 0.5)
-        )  # Weighing all rows and a shortlist cost alike.
+        # At this width, weighing all rows and working through a shortlist cost alike.
+        self.width = max(SHORTLIST, int(len(self.rows) ** 0.5))
         self.dropped = np.zeros(len(self.rows), bool)
 
     def excess(self, effects: Floats) -> Floats:

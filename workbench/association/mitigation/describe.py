@@ -13,12 +13,14 @@ NOTABLE_IMBALANCE = 0.1
 
 
 def described(steps: Steps) -> str:
-    parts = [f"{counted(len(steps.rows), 'row')} by hand"] * bool(steps.rows)
+    parts = [f"{counted(len(steps.rows), 'row')} by hand"] if steps.rows else []
     parts += [f"drop “{typed}”" for typed in steps.filters]
-    parts += [f"balance {steps.balance}"] * bool(steps.balance)
-    parts += [f"balance the groups of {steps.balance_groups}"] * bool(steps.balance_groups)
-    goal = f"bring {', '.join(steps.dimensions)} to {steps.target:g}" + ", unguarded" * (not steps.guard)
-    return "; ".join(parts + [goal] * bool(steps.dimensions))
+    if steps.balance:
+        parts.append(f"balance {steps.balance}")
+    if steps.balance_groups:
+        parts.append(f"balance the groups of {steps.balance_groups}")
+    goal = f"bring {', '.join(steps.dimensions)} to {steps.target:g}" + ("" if steps.guard else ", unguarded")
+    return "; ".join(parts + ([goal] if steps.dimensions else []))
 
 
 def lost(before: Result, after: Result) -> tuple[float, float]:
@@ -58,11 +60,13 @@ def _side_effects(before: Result, after: Result, change: Difference) -> list[str
         return [f"{before.dimension} can no longer be judged, having lost {_losses(before, after)}"]
     shown = change.verdict == "differs" or abs(change.difference or 0) >= NOTABLE_CHANGE
     size = f", a change of {estimate(change.difference, change.ci_low, change.ci_high)}"
-    size += " that may be chance" * (change.verdict == "inconclusive")
+    if change.verdict == "inconclusive":
+        size += " that may be chance"
     x, y = lost(before, after)
-    return [moved(before, after) + size] * (shown and not after.fitted) + [
-        f"{before.dimension} loses {_losses(before, after)}"
-    ] * (abs(x - y) >= NOTABLE_IMBALANCE)
+    effects = [moved(before, after) + size] if shown and not after.fitted else []
+    if abs(x - y) >= NOTABLE_IMBALANCE:
+        effects.append(f"{before.dimension} loses {_losses(before, after)}")
+    return effects
 
 
 def summary(preview: Preview) -> list[str]:
@@ -70,8 +74,10 @@ def summary(preview: Preview) -> list[str]:
     sentences = [_outcome(preview, before, after) for before, after, _ in triples if after.fitted]
     sentences += [f"Not reached: {why}" for why in preview.unreached]
     if not preview.rows_dropped:
-        within = "Each goal is within its target already. " * bool(
-            preview.steps.dimensions and not preview.unreached
+        within = (
+            "Each goal is within its target already. "
+            if preview.steps.dimensions and not preview.unreached
+            else ""
         )
         return [*sentences, f"{within}No row is dropped."]
     effects = [effect for triple in triples for effect in _side_effects(*triple)]
@@ -127,7 +133,8 @@ def dropped(preview: Preview) -> Sheet:
             if why == reason
         ]
         lines += [
-            f"{reason}: {counted(len(rows), 'row')}" + f", the first {len(own)}" * (len(own) < len(rows)),
+            f"{reason}: {counted(len(rows), 'row')}"
+            + (f", the first {len(own)}" if len(own) < len(rows) else ""),
             *own,
         ]
     return Sheet(summary(preview)[-1:], lines)

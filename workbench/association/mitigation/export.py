@@ -43,7 +43,7 @@ def _json_lines(file: TextIO, records: Iterable[Record]) -> None:
 
 def _json_list(file: TextIO, records: Iterable[Record]) -> None:
     file.write("[")
-    file.writelines("," * bool(place) + "\n" + _as_json(record) for place, record in enumerate(records))
+    file.writelines(("," if place else "") + "\n" + _as_json(record) for place, record in enumerate(records))
     file.write("\n]\n")
 
 

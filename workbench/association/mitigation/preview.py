@@ -29,9 +29,8 @@ def _automatic(sieve: Sieve, wholes: dict[str, Scored], names: list[str], steps:
     for name in names:
         if too_few(now[name].result):
             why = describe.finding(replace(now[name].result, verdict="too_few"))
-            raise UserError(
-                f"Cannot choose rows for {name}{' after the other steps' * bool(sieve.dropped)}. {why}"
-            )
+            when = " after the other steps" if sieve.dropped else ""
+            raise UserError(f"Cannot choose rows for {name}{when}. {why}")
     guards = [
         part for name, part in now.items() if steps.guard and name not in names and not too_few(part.result)
     ]
