@@ -52,7 +52,7 @@ def bootstrap(audit):
 
 def comparing(audit):
     def afresh(patterns_cached=True):
-        for saved in () if patterns_cached else cache_folder("passages").glob("*.npy"):
+        for saved in () if patterns_cached else cache_folder("passages").glob("shared-*"):
             saved.unlink()
         for step in Auditor(audit.auditor.materials).run(audit.plan):
             if getattr(step, "differences", None):

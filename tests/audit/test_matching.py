@@ -129,12 +129,16 @@ def test_a_large_corpus_is_sampled_until_the_interval_is_narrow(monkeypatch):
     assert len(passages_in(rows, sampling=Sampling(None, True, 42)).row) == 2250
 
 
-@given(st.lists(st.lists(st.sampled_from("abcdefghij"), min_size=1, max_size=9), max_size=40))
+WORDS = st.sampled_from([*"abcdefgA7_", "é", "É", "a-b", "“c”", "d\te", "?", "男性"])
+
+
+@given(st.lists(st.lists(WORDS, max_size=9).map(" ".join), max_size=40))
 def test_patterns_equal_the_plain_search(sentences):
+    sets = [set(re.findall(r"\w+", sentence.lower()) or [""]) for sentence in sentences]
     expected = [-1] * len(sentences)
-    for founder, words in enumerate(map(set, sentences)):
+    for founder, words in enumerate(sets):
         if expected[founder] < 0:
-            for other, theirs in enumerate(map(set, sentences)):
+            for other, theirs in enumerate(sets):
                 if expected[other] < 0 and 2 * len(words & theirs) >= len(words | theirs):
                     expected[other] = founder
-    assert np.array_equal(finish(find_patterns([" ".join(words) for words in sentences])), expected)
+    assert np.array_equal(finish(find_patterns(sentences)), expected)

@@ -9,33 +9,51 @@ from collections import defaultdict
 from collections.abc import Generator, Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from workbench.arrays import Flags, Indices
 from workbench.corpus.matching import WORD
 
 MOST_EXACT = 30_000
+CHUNK = 8192
+ASCII_WORDS = bytes(ord(c.lower() if c.isascii() and WORD.match(c) else " ") for c in map(chr, range(256)))
 BLOCK = 256
 BANDS, BAND_ROWS, ROUNDS = 12, 3, 3
 
 
 def find_patterns(sentences: Sequence[str]) -> Generator[int, None, Indices]:
     """Yields the number of sentences done. Exact up to `MOST_EXACT` sentences, and by MinHash beyond."""
-    vocabulary: dict[str, int] = defaultdict(itertools.count().__next__)
-    parts, sizes = [np.zeros(0, np.int32)], [0]
-    for start in range(0, len(sentences), 2048):
-        words = [
-            dict.fromkeys(WORD.findall(text.lower()) or [""]) for text in sentences[start : start + 2048]
-        ]
-        parts.append(np.fromiter(map(vocabulary.__getitem__, itertools.chain(*words)), np.int32))
-        sizes += map(len, words)
-        yield 0
-    columns = np.concatenate(parts)
-    by_rarity = np.argsort(np.argsort(np.bincount(columns, minlength=1), kind="stable")).astype(np.int32)
-    entries = np.ones(len(columns), np.int32), by_rarity[columns], np.cumsum(sizes)
-    has = sparse.csr_array(entries, (len(sentences), len(by_rarity)))
-    has.sort_indices()
+    has = yield from _word_table(sentences)
     return (yield from _exact(has) if len(sentences) <= MOST_EXACT else _approximate(has))
+
+
+def _spaced(sentence: str) -> bytes:
+    """Its words in lower case, with only spaces between. For ASCII, a table is many times as fast."""
+    if sentence.isascii():
+        return sentence.encode().translate(ASCII_WORDS).strip()
+    return " ".join(WORD.findall(sentence.lower())).encode()
+
+
+def _word_table(sentences: Sequence[str]) -> Generator[int, None, sparse.csr_array]:
+    """Which sentence has which word, with the rarest words first. A sentence without any has the word ""."""
+    vocabulary: dict[str, int] = defaultdict(itertools.count().__next__)
+    columns, sizes = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)]
+    for start in range(0, len(sentences), CHUNK):
+        words = pc.ascii_split_whitespace(
+            pa.array(map(_spaced, sentences[start : start + CHUNK]), pa.string())
+        )
+        coded = words.values.dictionary_encode()
+        numbers = np.fromiter(map(vocabulary.__getitem__, coded.dictionary.to_pylist()), np.int32)
+        columns.append(numbers[coded.indices.to_numpy()])
+        sizes.append(np.diff(words.offsets))
+        yield 0
+    flat, shape = np.concatenate(columns), (len(sentences), max(len(vocabulary), 1))
+    entries = np.ones(len(flat), bool), flat, np.cumsum(np.concatenate(sizes))
+    by_word = sparse.csr_array(entries, shape).tocsc()
+    by_word.sum_duplicates()
+    return by_word[:, np.argsort(np.diff(by_word.indptr), kind="stable")].tocsr().astype(np.int32)
 
 
 def _near(has: sparse.csr_array, first: Indices, other: Indices) -> Flags:
@@ -44,20 +62,28 @@ def _near(has: sparse.csr_array, first: Indices, other: Indices) -> Flags:
 
 
 def _exact(has: sparse.csr_array) -> Generator[int, None, Indices]:
-    """Only pairs that share a word among the rarer half of each one's words, its prefix, can be near."""
-    size = np.diff(has.indptr)
+    """Only pairs that share a word among the rarer half of each one's words, its prefix, can be near.
+
+    Near sentences also differ in at most a third of their summed sizes. Each word flips one of 64 bits of
+    a sentence's signature, so two signatures differ in no more bits than that, which rules out most pairs.
+    """
+    size = np.diff(has.indptr).astype(np.int32)
     prefix = has.copy()
     prefix.data[np.arange(has.nnz) - np.repeat(has.indptr[:-1], size) > np.repeat(size // 2, size)] = 0
     prefix.eliminate_zeros()
     by_word = prefix.T.tocsr()
+    signature = np.bitwise_xor.reduceat(np.uint64(1) << (has.indices % 64).astype(np.uint64), has.indptr[:-1])
     label = np.full(len(size), -1)
     at, block = 0, 1
     while len(founders := at + np.flatnonzero(label[at:] < 0)[:block]):
-        pairs = (prefix[founders] @ by_word).tocoo()
-        first, other = founders[pairs.row], pairs.col
+        pairs = prefix[founders] @ by_word
+        first, other = np.repeat(founders, np.diff(pairs.indptr)), pairs.indices.astype(np.intp)
+        differing = np.bitwise_count(signature[first] ^ signature[other])
+        kept = np.flatnonzero((other > first) & (3 * differing <= size[first] + size[other]))
+        first, other, shared = first[kept], other[kept], pairs.data[kept]
         # Beyond the prefixes, a pair can share no more than the longer of the two remainders.
-        most = pairs.data + (np.maximum(size[first], size[other]) - 1) // 2
-        keep = (other > first) & (label[other] < 0)
+        most = shared + (np.maximum(size[first], size[other]) - 1) // 2
+        keep = label[other] < 0
         keep &= 3 * np.minimum(most, np.minimum(size[first], size[other])) >= size[first] + size[other]
         keep[keep] = _near(has, first[keep], other[keep])
         first, other = first[keep], other[keep]

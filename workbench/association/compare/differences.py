@@ -68,7 +68,7 @@ def shared_rows(first: Corpus, rows: Indices, second: Corpus, others: Indices) -
 def shared_patterns(passages: Sequence[Sequence[str]]) -> Work[list[Indices]]:
     """Each dataset's patterns, found over the masked passages of all, whatever their order."""
     texts = sorted({text for own in passages for text in own})
-    key = xxhash.xxh3_128_hexdigest("\n".join(texts).encode())
+    key = "shared-" + xxhash.xxh3_128_hexdigest("\n".join(texts).encode())
     if saved := stored.load(key):
         labels = saved["labels"]
     else:
