@@ -73,6 +73,7 @@ def test_the_sample_of_each_format_opens_reports_and_verifies(session, tmp_path,
         report = sample.report.build()
         assert len(report.sections) == 10 and not report.data["audit"].pending
         assert len(report.data["inquiries"]) == 4
+        assert not any(result.exploratory for result in report.data["audit"].results)
         assert sample.report.verify().mismatches == []
 
 

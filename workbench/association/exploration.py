@@ -39,11 +39,10 @@ def _snapshot(plan: Plan) -> Snapshot:
         parts.setdefault(dataset.content, []).append(digest(dataset.key))
     return {
         "lists": {
-            d.name: digest(
-                [sorted(words.words) for words in d.lists.values()], sorted(d.exclude), sorted(d.mask)
-            )
+            d.name: digest([sorted(words.words) for words in d.lists.values()], sorted(d.exclude))
             for d in plan.lexicon.dimensions
         },
+        "masks": {d.name: digest(sorted(d.mask)) for d in plan.lexicon.dimensions},
         "settings": digest(
             settings.encoder, settings.match, settings.sample, settings.seed, plan.lexicon.rule
         ),
@@ -71,7 +70,7 @@ def note_seen(store: Store, plan: Plan, findings: Findings) -> None:
     with store.write():
         seen, now = store.get(SEEN, {}), _stamped(store, plan)
         earlier = next(iter([*store.get(FROZEN, [])[-1:], *seen.values()]), now)
-        now |= {"lists": earlier["lists"], "settings": earlier["settings"]}
+        now |= {part: earlier[part] for part in ("lists", "masks", "settings") if part in earlier}
         store.put(SEEN, seen | dict.fromkeys(contents - seen.keys(), now))
 
 
@@ -86,7 +85,8 @@ def reasons(store: Store, plan: Plan, pairs: Iterable[Pair]) -> dict[Pair, str |
         ):
             if then is None:
                 continue
-            if then["lists"].get(dimension) != now["lists"][dimension]:
+            then = now | then  # Format 1 does not require `masks`.
+            if any(then[part].get(dimension) != now[part][dimension] for part in ("lists", "masks")):
                 return f"the lists of {dimension} were changed after {event}"
             if then["settings"] != now["settings"]:
                 return f"the settings or the person rule were changed after {event}"
