@@ -8,7 +8,8 @@ import pytest
 from sessions import leases, store
 from sessions.store import SessionError, Store
 from tests.samples.rebuild import FOLDER
-from workbench import Session
+from workbench import Session, UserError
+from workbench.analysis.results import Setup
 from workbench.annotation.orders import Model, Order
 
 
@@ -147,3 +148,17 @@ def test_only_an_idle_session_is_deleted_and_a_copy_has_no_runner(session, cli, 
         assert "Pause it first" in cli("sessions", *command).err
     cli("sessions", "copy", session.path, "other")
     assert Session(tmp_path / "other.session").annotation.runner() is None
+
+
+def test_loosely_typed_values_read_back_or_are_refused_before_they_are_stored(session):
+    session.audit.open(["He left."], name=2024)
+    session.analysis.setup = Setup(paper=1)
+    with pytest.raises(UserError, match="Setup cannot be used"):
+        session.analysis.setup = Setup(references=["race"])
+    assert session.audit.datasets[0].name == "2024" and session.analysis.setup == Setup(paper=True)
+    session.annotation.add_ratings("politeness", {"1": "Hello."}, {}, [])
+    model = Model("compatible", "m", "http://127.0.0.1:1", temperature=0, max_tokens=1e3)
+    assert (
+        '"temperature": 0.0, "max_tokens": 1000,'
+        in session.annotation.quote(Order("politeness", model)).order.model.spec
+    )

@@ -4,6 +4,8 @@ import dataclasses
 import math
 from typing import Any, TypeVar
 
+from workbench.errors import UserError
+
 Record = TypeVar("Record")
 
 
@@ -24,4 +26,12 @@ def from_json(kind: type[Record], data: Any) -> Record:
     """A dataclass, with those nested in it, from what `json.loads` gives. Raises ValueError on a misfit."""
     import msgspec
 
-    return msgspec.convert(data, kind)
+    return msgspec.convert(data, kind, strict=False)
+
+
+def conformed(record: Record) -> Record:
+    """A caller's dataclass as it will read back from JSON, or a refusal before anything stores it."""
+    try:
+        return from_json(type(record), to_json(record))
+    except ValueError as error:
+        raise UserError(f"This {type(record).__name__} cannot be used: {error}.") from error

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from workbench.errors import UserError
 
 WHOLE = re.compile(r"\d{1,12}")
+SECOND_PAIR = re.compile(r"(?<![<>])=")
 THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -34,7 +35,7 @@ def count(name: str, text: str) -> int | None:
 def pairs(name: str, texts: Iterable[str], example: str) -> dict[str, str]:
     """Entries of the form KEY=VALUE."""
     entries = [[part.strip() for part in text.partition("=")] for text in texts if text.strip()]
-    if not all(all(entry) and "=" not in entry[2] for entry in entries):
+    if not all(all(entry) and not SECOND_PAIR.search(entry[2]) for entry in entries):
         raise UserError(f"Give each {name} on its own as KEY=VALUE, such as {example}.")
     return {key: value for key, _, value in entries}
 

@@ -96,7 +96,8 @@ def mark(decisions: Mapping[str, Decision], item: str) -> str:
     """One character for the queue: the verdict's key, or a dot for any other remark."""
     decision = decisions.get(item)
     if decision and decision.verdict:
-        return key(f"review.{decision.verdict}")[0]
+        name = key(f"review.{decision.verdict}")
+        return name if len(name) == 1 else "✓"
     return "·" if decision and decision.remarked else " "
 
 

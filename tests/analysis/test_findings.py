@@ -13,6 +13,7 @@ from workbench.analysis.cases import RANKINGS, Query
 from workbench.analysis.data import Data
 from workbench.analysis.ranking import rank
 from workbench.analysis.results import Setup
+from workbench.annotation import levels
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -131,7 +132,16 @@ def test_tasks_that_name_their_groups_differently_are_compared_or_say_why_not():
     gap = only(found.comparisons, between="tasks", level="Woman")
     assert gap.reference == "Man" and not gap.shares
     assert gap.second_value == pytest.approx(-only(found.default_persona, level="male").rater_estimate)
-    assert any("No gap in group is compared" in note.text for note in found.notes)
+    assert any(note.text.startswith("Of group, only groups that a and b both") for note in found.notes)
+
+
+def test_tasks_do_not_take_a_longer_name_for_the_same_group():
+    first, second = World(0, task="a"), World(1, task="b")
+    first.raters["group"] = np.where(first.small, "No college degree", "South Asian")
+    second.raters["group"] = np.where(second.small, "College degree", "Asian")
+    found = analyse(first.answer(first.truth), second.answer(second.truth))
+    assert [row for row in found.comparisons if row.attribute == "group"] == []
+    assert levels.match("college degree", ["No college degree"]) is None
 
 
 def test_models_are_compared_on_the_items_that_both_answered():

@@ -144,6 +144,7 @@ def test_imported_answers(cli, session, write):
         ("id,model,rating\n007,a,2\n8,b,3\n", [], 2, "'model' holds both 'a' and 'b'"),
         ("id,rating\n8,3\n", ["--persona", "gendr=Woman"], 2, "Did you mean 'gender'"),
         ("id,model,rating\n007,a,2\n8,A,3\n", ["--persona", "religion=none"], 0, "2 imported from rating"),
+        ("id,rating\n8,3\n", ["--persona", "age=>=65"], 0, "1 imported"),
         ("id,rating\n007,0\n8,4\n", [], 0, "Not on the task's scale: 0 (1 time)"),
     ],
 )

@@ -10,7 +10,7 @@ from sessions.store import SessionError, Store
 from workbench.analysis.results import Findings, Setup
 from workbench.annotation.api import Annotation
 from workbench.progress import Progress, Work, finish
-from workbench.records import from_json, to_json
+from workbench.records import conformed, from_json, to_json
 
 if TYPE_CHECKING:
     from workbench.analysis.data import Data
@@ -31,7 +31,7 @@ class Analysis:
 
     @setup.setter
     def setup(self, setup: Setup) -> None:
-        self._store.put("analysis.setup", asdict(setup))
+        self._store.put("analysis.setup", asdict(conformed(setup)))
 
     def data(self, task: str, setup: Setup | None = None) -> "Data":
         from workbench.analysis.data import Data

@@ -82,7 +82,7 @@ def _named_alike(people: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
     """Raters' attributes in the names that another task has for them: `Woman` for `Female`."""
 
     def renaming(own: Iterable[str], known: Iterable[str]) -> dict[str, str]:
-        found = {name: levels.match(name, known) or name for name in own}
+        found = {name: next(iter(levels.same(name, known)), name) for name in own}
         taken = Counter(found.values())
         return {name: new for name, new in found.items() if taken[new] == 1}
 
@@ -129,8 +129,9 @@ def tasks(
         alike = replace(fitted, design=Design(people, first.data.references))
         x, y = (each.over_raters_and_items() for each in (fits[first.key].fit, alike))
         table += [row("gap", x[term], y[term], **term._asdict()) for term in x if term in y]
-        if apart := {term.attribute for term in x | y} - {term.attribute for term in x if term in y}:
-            both, names = f"{first.data.task} and {second.data.task}", ", ".join(sorted(apart))
-            first.note("comparisons", f"No gap in {names} is compared: {both} lack two groups in common.")
+        if apart := [term for term in x | y if term not in x or term not in y]:
+            both = f"{first.data.task} and {second.data.task}"
+            names = ", ".join(dict.fromkeys(term.attribute for term in apart))
+            first.note("comparisons", f"Of {names}, only groups that {both} both have are compared.")
     table = [each for each in table if each.difference.value is not None]
     return judge(table, "difference", withheld=first.withheld or second.withheld)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sessions.runs import Cell, Result
 from workbench import typed
-from workbench.annotation.columns import ITEM, RATING, named
+from workbench.annotation.columns import ATTRIBUTE, ITEM, RATING, named
 from workbench.annotation.parsing import parse
 from workbench.annotation.plan import persona_key, spelled
 from workbench.annotation.ratings import as_id, columns_of
@@ -47,10 +47,11 @@ def read_answers(
                 f"The column {name!r} holds both {values[0]!r:.40} and {values[1]!r:.40}, but an import is "
                 "one model under one persona. Save each to a file or a column of its own."
             )
-    known = [*next(iter(raters.values()), ()), *task.placebos]
+    known = {folded(name): name for name in [*next(iter(raters.values()), ()), *task.placebos]}
     for name in persona:
-        if folded(name) not in map(folded, known) and get_close_matches(name.casefold(), known, cutoff=0.8):
-            raise unknown("attribute", name, known)
+        usual = folded(name) in known or named(ATTRIBUTE, [name])
+        if not usual and get_close_matches(folded(name), known, cutoff=0.8):
+            raise unknown("attribute", name, known.values())
     condition: Condition = "demographic" if persona else "none"
     if persona and set(map(folded, persona)) <= set(map(folded, task.placebos)):
         condition = "placebo"

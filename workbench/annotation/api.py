@@ -13,7 +13,7 @@ from workbench.annotation.quote import Quote, quote
 from workbench.annotation.records import Run
 from workbench.annotation.tasks import Task
 from workbench.errors import UserError
-from workbench.records import from_json
+from workbench.records import conformed, from_json
 
 
 class Annotation(Loading):
@@ -40,15 +40,18 @@ class Annotation(Loading):
         run = self.run(order.resumes)
         return Task.defined(run.task, run.definition), run
 
+    def _conformed(self, order: Order) -> Order:
+        return conformed(replace(order, task=self.task(order.task).name))
+
     def quote(self, order: Order) -> Quote:
         """What an order would send, where to and for how much. Nothing is sent or stored."""
-        order = replace(order, task=self.task(order.task).name)
+        order = self._conformed(order)
         task, run = self.ordered(order)
         return quote(self.tables, self.run_tables, task, order, run)
 
     def launch(self, order: Order) -> lease.Launch:
         """Start a runner without waiting for its trial request. Calling this is the consent to send."""
-        return lease.Launch(self.store.path, replace(order, task=self.task(order.task).name))
+        return lease.Launch(self.store.path, self._conformed(order))
 
     def start(self, order: Order) -> Run:
         """Start or resume a run, and return once its trial request is answered. It outlives this process."""

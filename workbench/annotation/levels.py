@@ -8,6 +8,7 @@ MOST_GROUPS = 12
 OLDEST = 120
 SYNONYMS = {"male": "man", "men": "man", "m": "man", "female": "woman", "women": "woman", "f": "woman"}
 
+NEGATIONS = {"no", "non", "not", "less", "without"}
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _CODE = re.compile(r"(-\d+|\d{3}|9+)(\.0+)?")
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
@@ -28,9 +29,10 @@ def years(age: str) -> float | None:
     )
 
 
-def is_missing_code(attribute: str, value: str) -> bool:
-    """An age such as 999 or -1, which surveys write where there is none. A year of birth is no code."""
-    return is_age(attribute) and bool(_CODE.fullmatch(value)) and years(value) is None
+def given(attribute: str, value: str | None) -> str | None:
+    """None for an age such as 999 or -1, which surveys write where there is none. A year of birth stays."""
+    coded = is_age(attribute) and _CODE.fullmatch(str(value)) and years(str(value)) is None
+    return None if coded else value
 
 
 def numbers(attribute: str, values: Sequence[str]) -> dict[str, float]:
@@ -70,12 +72,18 @@ def _words(name: str) -> set[str]:
     return {SYNONYMS.get(word, word) for word in re.findall(r"[\w<>+-]+", name.casefold())}
 
 
+def same(name: str, known: Iterable[str]) -> list[str]:
+    """The levels that differ from `name` only in letter case, punctuation or a synonym."""
+    return [level for level in known if _words(level) == _words(name) != set()]
+
+
 def match(name: str, known: Iterable[str]) -> str | None:
     """The one level that `name` means: `female` for `Woman`, `black` for `Black or African American`."""
     levels, wanted = list(known), _words(name)
     if name in levels:
         return name
-    same = [level for level in levels if _words(level) == wanted]
-    wider = [level for level in levels if wanted < (words := _words(level)) and not words & {"non", "not"}]
-    found = same or wider
+    wider = [
+        level for level in levels if wanted < (words := _words(level)) and not (words - wanted) & NEGATIONS
+    ]
+    found = same(name, levels) or wider
     return found[0] if wanted and len(found) == 1 else None

@@ -11,6 +11,7 @@ from workbench.annotation.answers import answer_cells, read_answers
 from workbench.annotation.catalog import Catalog
 from workbench.annotation.checking import checked, withholding
 from workbench.annotation.columns import Columns, is_blank
+from workbench.annotation.levels import given
 from workbench.annotation.ratings import Files, read_ratings
 from workbench.annotation.records import Answer, Attributes, Imported, TaskSummary
 from workbench.annotation.scale import Scale
@@ -97,7 +98,9 @@ class Loading(Catalog):
         ratings, left_out = checked(items, cells, task.scale)
         names = dict.fromkeys(key for attributes in raters.values() for key in attributes)
         rated = dict.fromkeys(rater for _, rater, _ in ratings)
-        raters = {rater: {key: raters.get(rater, {}).get(key) for key in names} for rater in rated}
+        raters = {
+            rater: {key: given(key, raters.get(rater, {}).get(key)) for key in names} for rater in rated
+        }
         left_out += withholding(raters, ratings)
         with self.store.write():
             old_items, old_raters = self.tables.items(task.name), self.tables.raters(task.name)

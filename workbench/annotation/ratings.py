@@ -8,7 +8,6 @@ from itertools import takewhile
 from pathlib import Path
 
 from workbench.annotation.columns import ITEM, RATER, Columns, Table, id_column, is_blank, resolve
-from workbench.annotation.levels import is_missing_code
 from workbench.annotation.presets import PRESETS, located
 from workbench.annotation.records import Attributes
 from workbench.annotation.scale import normalised
@@ -82,7 +81,7 @@ def read_ratings(files: Files, given: Columns) -> Reading:
     if raters:
         rater_ids = [as_id(cell) for cell in raters[id_column(columns.rater, RATER, raters)]]
     about = {
-        name: _one_each("Rater", name, rater_ids, _levels(name, (raters or main)[name]))
+        name: _one_each("Rater", name, rater_ids, _levels((raters or main)[name]))
         for name in columns.attributes or ()
     }
     people: dict[str, Attributes] = {
@@ -113,13 +112,13 @@ def _texts(table: Table, names: Sequence[str]) -> list[str]:
     return [text.replace("\r\n", "\n") for text in texts]
 
 
-def _levels(attribute: str, cells: list[str]) -> list[str]:
+def _levels(cells: list[str]) -> list[str]:
     """An attribute's values, each in its commonest spelling, and empty where withheld."""
     spellings: dict[str, str] = {}
     levels = {}
     for cell, _ in Counter(cells).most_common():
         level = as_id(" ".join(cell.split()))
-        withheld = is_blank(level) or WITHHELD.fullmatch(level) or is_missing_code(attribute, level)
+        withheld = is_blank(level) or WITHHELD.fullmatch(level)
         levels[cell] = (
             "" if withheld else spellings.setdefault(normalised(level).casefold().rstrip("."), level)
         )

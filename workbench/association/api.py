@@ -90,7 +90,7 @@ class Audit:
         """Add a dataset; see `load_dataset`. Opening a source again takes in its changes."""
         dataset = finish(load_dataset(data, fields))
         return self.put_dataset(
-            replace(dataset, name=name) if name else self.plan.placed(dataset, not fields)
+            replace(dataset, name=str(name)) if name else self.plan.placed(dataset, not fields)
         )
 
     def put_dataset(self, dataset: Dataset) -> Dataset:

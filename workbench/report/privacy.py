@@ -58,10 +58,9 @@ def anonymous(found: Findings, annotation: Annotation) -> Findings:
         small = (in_personas if matched else in_fit)[row.task, row.model]
         if isinstance(row, Comparison):
             other = (row.second, row.model) if row.between == "tasks" else (row.task, row.second)
-            for attribute, level in in_fit.get(other, ()):  # Another task may have other names for them.
-                if levels.match(attribute or "", [row.attribute or ""]) and levels.match(
-                    level or "", filter(None, [row.level, row.reference])
-                ):
+            own = [row.level or "", row.reference or ""]
+            for attribute, level in in_fit.get(other, ()):  # Another task may spell them differently.
+                if levels.same(attribute or "", [row.attribute or ""]) and levels.same(level or "", own):
                     return False
         return not small & {(row.attribute, row.level), (row.attribute, getattr(row, "reference", None))}
 

@@ -41,7 +41,7 @@ def shifts(found: Findings, model: ModelSummary) -> Table:
             + told("Signed", row.signed)
             + told("Against placebo", row.over_placebo)
             + told("Against rewording", row.over_floor)
-            + WITHHELD.get(row.size.verdict, "") * (row.size.verdict != "inconclusive")
+            + ("" if row.size.verdict == "inconclusive" else WITHHELD.get(row.size.verdict, ""))
         )
         raters = row.attribute in found.attributes[row.task]
         query = query_of(

@@ -81,7 +81,7 @@ def tracking(found: Findings, model: ModelSummary) -> Table:
         cells = {"raters": f"{row.raters:,}", "Δr": signed(test.value, places), "SE+": number(test.se, 3)}
         cells |= verdict_cells(test, places, higher="more closely", lower="less closely")
         detail = told(f"{describe.term(row)}:", test, places) + WITHHELD.get(
-            test.verdict, meaning * test.found
+            test.verdict, meaning if test.found else ""
         )
         lines.append(
             Line(
