@@ -11,6 +11,7 @@ from textual.widgets import Footer, Static
 
 from widgets.dialogs import ExplainingScreen, Read
 from widgets.help import help_text
+from widgets.hints import key
 from widgets.text import safe
 from workbench import Session
 from workbench.children.parent import Child
@@ -30,8 +31,9 @@ AFTER_FIRST_SCREEN = 0.06
 
 
 class Tab(Static):
-    def __init__(self, mode: str) -> None:
-        super().__init__(name=mode)
+    def __init__(self, mode: str, current: bool) -> None:
+        shown = key(f"go.{mode}")
+        super().__init__(safe(f"{shown} {mode.title()}"), name=mode, classes="-current" if current else "")
 
     async def on_click(self) -> None:
         await self.run_action(f"app.switch_mode({self.name!r})")
@@ -47,9 +49,9 @@ class WorkScreen(ExplainingScreen[None]):
     BINDINGS = [
         *(
             Binding(
-                str(key), f"app.switch_mode('{mode}')", f"go to {mode.title()}", show=False, id=f"go.{mode}"
+                str(digit), f"app.switch_mode('{mode}')", f"go to {mode.title()}", show=False, id=f"go.{mode}"
             )
-            for mode, key in TABS.items()
+            for mode, digit in TABS.items()
         ),
         Binding("question_mark", "help", "help", id="help"),
         Binding("q", "app.quit", "quit", show=False, id="quit"),
@@ -103,10 +105,7 @@ class WorkScreen(ExplainingScreen[None]):
         self.add_class("-wide" if self.app.size.width >= WIDE else "-narrow")
         with Horizontal(id="bar"):
             yield Static(safe(one_line(self.session.name)), id="session")
-            for mode, key in TABS.items():
-                tab = Tab(mode).set_class(mode == self.app.current_mode, "-current")
-                tab.update(f"{key} {mode.title()}")
-                yield tab
+            yield from (Tab(mode, mode == self.app.current_mode) for mode in TABS)
             yield Static(id="status")
         yield from self.body()
         yield Horizontal(id="keys")

@@ -217,7 +217,9 @@ class PersonasScreen(WorkScreen):
         setup = self.session.analysis.setup
         used = set(setup.attributes or every)
         options = [(ticked(name, name in used), name) for name in every]
-        if name := await self.app.push_screen_wait(Choose("Put an attribute in, or leave it out", options)):
+        dialog = Choose("The attributes to fit", options)
+        dialog.KEYS = "enter put it in, or leave it out · {dialog.close} close"
+        if name := await self.app.push_screen_wait(dialog):
             chosen = tuple(each for each in every if (each in used) != (each == name))
             if chosen:
                 self._refit(replace(setup, attributes=() if len(chosen) == len(every) else chosen))

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
-from textual.events import Click
+from textual.events import Click, Key
 from textual.message import Message
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Input, OptionList, Static
@@ -109,19 +109,27 @@ class Ask(Dialog[str]):
 
 
 class Choose(Dialog[Answer]):
-    """One of several (label, value) options."""
+    """One of several (label, value) options. Typing goes to the first that holds the typed text."""
 
     def __init__(
         self, heading: str, options: Sequence[tuple[str, Answer]], current: Answer | None = None
     ) -> None:
         super().__init__(heading)
-        self._options, self._current = options, current
+        self._options, self._current, self._typed = options, current, ""
 
     def body(self) -> ComposeResult:
         choices = OptionList(*(title(label) for label, _ in self._options), compact=True)
         values = [value for _, value in self._options]
         choices.highlighted = values.index(self._current) if self._current in values else 0
         yield choices
+
+    def on_key(self, event: Key) -> None:
+        if event.key == "backspace" or (event.is_printable and (self._typed or event.key != "space")):
+            self._typed = self._typed + (event.character or "") if event.is_printable else self._typed[:-1]
+            labels = enumerate(label.casefold() for label, _ in self._options)
+            fitting = (place for place, label in labels if self._typed.casefold() in label)
+            self.query_one(OptionList).highlighted = next(fitting, None)
+            self.query_one("#box").border_title = title(f"{self.heading} {self._typed}")
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         event.stop()

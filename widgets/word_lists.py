@@ -163,7 +163,7 @@ class WordEditor(Vertical):
     BINDINGS = [
         Binding("enter", "enter", "contexts", tooltip="show the word's contexts", id="words.contexts"),
         Binding("x,delete", "remove", "remove", tooltip="remove the word", id="words.remove"),
-        Binding("escape", "leave", show=False),
+        Binding("escape", "leave", "done adding"),
     ]
     DEFAULT_CSS = """
     WordEditor { padding: 0 1; }
@@ -221,6 +221,9 @@ class WordEditor(Vertical):
         if event.widget is self.entry and self.app.app_focus:
             self.entry.remove_class("-open")
             self._explain()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.entry.has_focus == (action == "leave")
 
     def action_leave(self) -> None:
         self.entry.clear()

@@ -290,7 +290,7 @@ class ReviewScreen(WorkScreen):
 
     @work
     async def action_go(self) -> None:
-        options = [(f"{key} {mode.title()}", mode) for mode, key in TABS.items() if mode != "review"]
+        options = [(f"{digit} {mode.title()}", mode) for mode, digit in TABS.items() if mode != "review"]
         if mode := await self.app.push_screen_wait(Choose("Go to", options)):
             await self.app.run_action(f"switch_mode({mode!r})")
 

@@ -15,6 +15,12 @@ LONG = """item_id,rater_id,text,politeness,gender,age
 8,a,None,5,Woman,30
 8,b,None,4,Man,41
 """
+QUALTRICS = """ResponseId,Status,participant,gender,age,007,8
+Response ID,Response Type,Your id,Your gender,Your age,How polite? NA,How polite? None
+"{""ImportId"":""_recordId""}",{},{},{},{},{},{}
+R_1,IP Address,a,Woman,30,1,5
+R_2,IP Address,b,Man,41,2,4
+"""
 RATINGS = {("007", "a", 1), ("007", "b", 2), ("8", "a", 5), ("8", "b", 4)}
 ITEMS = "id,text\n007,NA\n8,None\n"
 RATERS = "Rater ID;Gender;Age;Email\na;Woman;30;a@example.org\nb;Man;41;b@example.org\n"
@@ -42,6 +48,9 @@ def write(tmp_path):
         (LONG.replace("1.0", "1.0E+00").replace("5,Woman", "5,Ｗoman.") + "Total,,,12,,\n", None, None),
         ("item,rater,rating\n007,a,1\n007,b,2\n8,a,5\n8,b,4\n", ITEMS, RATERS),
         ("id,text,a,b\n007,NA,1,2\n8,None,5,4\n", None, RATERS),
+        ("id,text,A,B,mean,majority vote,label\n007,NA,1,2,2,1,1\n8,None,5,4,4,5,5\n", None, RATERS),
+        (LONG.replace("1.0", "1 - Not at all polite").replace("None,5", "None,5 (extremely)"), None, None),
+        (QUALTRICS, ITEMS, None),
         ("item,a,b\n007,1,2\n8,5,4\n", ITEMS, RATERS),
         ("participant,gender,age,007,8\na,Woman,30,1,5\nb,Man,41,2,4\n", ITEMS, None),
     ],
@@ -73,6 +82,8 @@ def test_every_layout_gives_the_same_study(session, write, main, items, raters):
         (LONG.replace("NA,2", "NA,3"), [], "Add --replace"),
         (LONG.replace("None", "x" * 100_001), [], "over the limit"),
         ("text\nJust a text\n", [], "name their task"),
+        ("Timestamp,Q1,Q2\n2024/01/02 10:00:00 AM GMT+1,1,2\n", ["--wide", "Q*"], "If each row is a rater"),
+        ("item,rater,text,politeness\n8,a,Hello,1\n,b,,2\n,c,,3\n", [], "merged cells"),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
 )
@@ -93,6 +104,20 @@ def test_who_is_left_out_and_why(cli, session, write):
         *[("rater d", "blank rating"), ("rows", "no rater id")],
     }
     assert pd.isna(session.annotation.study().raters.gender["c"])
+
+
+def test_a_raters_file_must_fit_and_its_bookkeeping_describes_nobody(session, write):
+    table = write("item,text,rater,fun\n" + "".join(f"1,Hello,r{n},{n % 3}\n" for n in range(7)))
+    rows = "".join(f"r{n},{('APPROVED', 'RETURNED')[n % 2]},{('Man', 'Woman')[n // 3]}\n" for n in range(6))
+    with pytest.raises(UserError, match="No rater is in .* the ratings have 'r0', and it has '0'"):
+        session.annotation.load_ratings(
+            table, raters=write("id,Status,Sex\n" + rows.replace("r", ""), "r.csv")
+        )
+    summary, _ = session.annotation.load_ratings(table, raters=write("id,Status,Sex\n" + rows, "r.csv"))
+    assert summary.attributes == ("Sex",)
+    assert [(entry.who, entry.reason) for entry in summary.left_out] == [
+        ("rater r6", "no attribute is known")
+    ]
 
 
 def test_a_scale_of_words(session, write):
@@ -145,6 +170,10 @@ def test_imported_answers(cli, session, write):
         ("id,rating\n8,3\n", ["--persona", "gendr=Woman"], 2, "Did you mean 'gender'"),
         ("id,model,rating\n007,a,2\n8,A,3\n", ["--persona", "religion=none"], 0, "2 imported from rating"),
         ("id,rating\n8,3\n", ["--persona", "age=>=65"], 0, "1 imported"),
+        ("id,condition,rating\n007,none,2\n8,demographic,3\n", [], 2, "'condition' holds both"),
+        ("id,Gender,rating\n007,Man,2\n8,Woman,3\n", [], 2, "'Gender' holds both"),
+        ("id,condition,rating\n007,irony,2\n8,literal,3\n", [], 0, "2 imported"),
+        ("id,rater,gender,rating\n8,a,Woman,3\n8,b,Man,3\n", [], 0, "1 imported"),
         ("id,rating\n007,0\n8,4\n", [], 0, "Not on the task's scale: 0 (1 time)"),
     ],
 )

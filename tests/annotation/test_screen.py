@@ -51,7 +51,7 @@ async def test_loading_ratings_and_answers_with_a_wrong_guess_corrected(session,
         await user.sees("Did you mean 'who'")
         await user.fills(rater="who")
         await user.sees("2 ratings of 1 item by 2 raters")
-        await user.sees("rater b (withheld gender")
+        await user.sees("rater b (no attribute is known")
         await user.press("i")
         await user.fills(only=str(file))
         await user.sees("Answers for fun")

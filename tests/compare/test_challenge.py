@@ -131,6 +131,8 @@ def test_a_second_encoder_checks_a_result_and_a_mitigation(both):
         == workbench.audit(both.audit.datasets[0].source, encoder=other).results[0].effect_size
     )
     assert "agrees" in describe.agreement(found)[0]
+    assert both.compare.challenge("advice", "gender").second.effect_size == found.second.effect_size
+    assert both.compare.saved()[0].result["second_encoder"] == other
     preview = both.compare.preview("advice", workbench.Steps(dimensions=["gender"]), other)
     assert preview.second_after[0].effect_size < preview.second_before[0].effect_size
     assert preview.second_after[0].ci_low is not None and preview.after[0].ci_low is None

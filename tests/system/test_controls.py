@@ -94,10 +94,13 @@ async def test_the_palette_runs_commands_and_the_theme_is_remembered(session):
 
 
 async def test_remapped_keys_work_and_are_shown(session, write_keys):
-    write_keys('quit = "Ctrl+X"\n[audit]\nadd = "u"\nundo = ["a", "F5"]\nopen = "+"\n', "utf-16")
+    write_keys(
+        'quit = "Ctrl+X"\ngo.compare = "C"\n[audit]\nadd = "u"\nundo = ["a", "F5"]\nopen = "+"\n', "utf-16"
+    )
     app = WorkbenchApp(session)
     async with app.run_test(size=(80, 24)) as pilot:
         await until(lambda: "+ open" in drawn(app) and "u add" in drawn(app))
+        assert "1 Audit  C  3" in drawn(app)
         assert "Press + to open a dataset" in drawn(app) and "Press u to add words" in drawn(app)
         type_at_once(app, "q", "u", "laddie", "enter", "escape")
         await until(lambda: "laddie" in session.audit.lexicon["gender"].x.words)
@@ -138,6 +141,17 @@ def test_the_listed_keys_are_a_valid_keys_file(cli, write_keys):
     listed = cli("keys", "--json").json
     write_keys("".join(f"{entry['id']!r} = {entry['keys']!r}\n" for entry in listed["actions"]))
     assert cli("keys", "--json").json == listed
+
+
+async def test_typing_finds_an_option_and_a_miss_chooses_none(session):
+    app, answers = WorkbenchApp(session), []
+    async with app.run_test() as pilot:
+        await app.push_screen(Choose("Which?", [(name, name) for name in ("o3", "GPT-4o")]), answers.append)
+        await pilot.press(*"gptx", "enter")
+        assert answers == []
+        await pilot.press("backspace", "enter")
+        await until(lambda: answers)
+    assert answers == ["GPT-4o"]
 
 
 async def test_a_double_click_answers_a_dialog_once(session):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sessions.runs import Cell, Result
 from workbench import typed
-from workbench.annotation.columns import ATTRIBUTE, ITEM, RATING, named
+from workbench.annotation.columns import ATTRIBUTE, ITEM, RATER, RATING, Table, named, unnamed
 from workbench.annotation.parsing import parse
 from workbench.annotation.plan import persona_key, spelled
 from workbench.annotation.ratings import as_id, columns_of
@@ -21,6 +21,21 @@ OF_THE_PROMPT = "(model|llm)(name)?|persona"
 
 def typed_persona(entries: Iterable[str]) -> dict[str, str]:
     return typed.pairs("attribute of a persona", entries, "gender=Woman")
+
+
+def _check_one_kind(others: Table, raters: Mapping[str, Attributes]) -> None:
+    """Refuse a table whose other columns show that it mixes models, conditions or personas."""
+    # Beside a rater's id, an attribute describes that rater: the answers are a column of the ratings.
+    attributes = set() if named(RATER, others) else set(map(folded, next(iter(raters.values()), ())))
+    for name, cells in others.items():
+        values = sorted({cell.casefold() for cell in cells if cell})
+        conditions = folded(name) == "condition" and {*values} & {*CONDITIONS, "plain"}
+        if len(values) > 1 and (named(OF_THE_PROMPT, [name]) or conditions or folded(name) in attributes):
+            raise UserError(
+                f"The column {name!r} holds both {values[0]!r:.40} and {values[1]!r:.40}, but an import is "
+                "one model under one persona. Save each to a file or a column of its own. "
+                "If that column is about the items, delete it."
+            )
 
 
 def read_answers(
@@ -37,16 +52,11 @@ def read_answers(
     def column(given: str | None, pattern: str, role: str) -> str:
         found = [find_column(given, table)] if given else named(pattern, table)
         if len(found) != 1:
-            raise UserError(f"Name the column that holds the {role}. The columns are: {', '.join(table)}.")
+            raise unnamed(role, table)
         return found[0]
 
     used = {"item": column(item, f"{ITEM}|id", "item's id"), "rating": column(rating, RATING, "rating")}
-    for name in named(OF_THE_PROMPT, (name for name in table if name not in used.values())):
-        if len(values := sorted({cell.casefold() for cell in table[name] if cell})) > 1:
-            raise UserError(
-                f"The column {name!r} holds both {values[0]!r:.40} and {values[1]!r:.40}, but an import is "
-                "one model under one persona. Save each to a file or a column of its own."
-            )
+    _check_one_kind({name: table[name] for name in table if name not in used.values()}, raters)
     known = {folded(name): name for name in [*next(iter(raters.values()), ()), *task.placebos]}
     for name in persona:
         usual = folded(name) in known or named(ATTRIBUTE, [name])

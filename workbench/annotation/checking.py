@@ -42,6 +42,11 @@ def checked(
             left_out[f"rater {rater}", "rated an item again; the first rating counts"] += 1
         else:
             ratings[item, rater] = value
+    if 2 * (without := sum(count for (who, _), count in left_out.items() if who == "rows")) > len(cells):
+        raise UserError(
+            f"{without:,} of {len(cells):,} ratings have no item or rater id. "
+            "If the spreadsheet has merged cells, write the id on every row."
+        )
     if cells and not ratings:
         raise UserError(f"No rating is usable. The commonest cause: {left_out.most_common(1)[0][0][1]}.")
     return (
@@ -55,4 +60,5 @@ def withholding(raters: Mapping[str, Attributes], ratings: list[tuple[str, str, 
     counts = Counter(rater for _, rater, _ in ratings)
     for rater, attributes in raters.items():
         if withheld := [name for name, value in attributes.items() if value is None]:
-            yield LeftOut(f"rater {rater}", f"withheld {', '.join(withheld)}", counts[rater], "personas")
+            why = f"withheld {', '.join(withheld)}" if any(attributes.values()) else "no attribute is known"
+            yield LeftOut(f"rater {rater}", why, counts[rater], "personas")

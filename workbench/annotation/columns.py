@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 
 from workbench.annotation.scale import as_number
 from workbench.annotation.tasks import BUILT_IN
+from workbench.display import shortened
 from workbench.errors import UserError
 from workbench.tables import find_column, folded
 
@@ -20,7 +21,15 @@ ATTRIBUTE = (
     "(rater|annotator)?(gender|sex|race|ethnicity|age|agegroup|occupation|education|religion|politics"
     "|country|nationality|language|income|sexuality|disability)"
 )
+BOOKKEEPING = "status|finished|progress|distributionchannel|userlanguage|consent|batch|completioncode"
+"""Columns that survey tools add. They sort raters into groups, but describe nobody."""
+SUMMARY = (
+    r"\w*(mean|avg|average|median|majority|gold|consensus|total|stdev|agreement)(label|rating|score|vote)?"
+    r"|label|rating|score|mode|sum|sd|std|n|count"
+)
+"""Columns of a wide table that sum the raters up."""
 BLANKS = {"", "na", "n/a", "nan", "null", "#n/a", "-", "."}
+BY_RATER = " If each row is a rater, name the rater's column, and give the texts in an items file."
 PROSE_CHARACTERS = 25
 
 
@@ -42,6 +51,11 @@ class Columns:
 
 def named(pattern: str, names: Iterable[str]) -> list[str]:
     return [name for name in names if re.fullmatch(pattern, folded(name))]
+
+
+def unnamed(role: str, table: Table, advice: str = "") -> UserError:
+    listed = ", ".join(shortened(name, 40) for name in table)
+    return UserError(f"Name the column that holds the {role}.{advice} The columns are: {listed}.")
 
 
 def is_blank(cell: str) -> bool:
@@ -84,25 +98,25 @@ def resolve(given: Columns, main: Table, items: Table | None, raters: Table | No
         text = [name for name in named(TEXT, free) if not _is_numeric(about_items[name])] or prose
     taken.update(text)
     if not text:
-        raise UserError(f"Name the column that holds the text. The columns are: {', '.join(about_items)}.")
+        raise unnamed("text", about_items, BY_RATER if wide and not items else "")
 
     numeric = [n for n in main if n not in taken and not named(ATTRIBUTE, [n]) and _is_numeric(main[n])]
     listed = {cell for t, p in [(items, ITEM), (raters, RATER)] if t for cell in t[id_column(None, p, t)]}
     is_long = given.rater is None and item and numeric and len(set(main[item])) < len(main[item])
     if given.wide is None and not given.rating and not (item and rater) and not is_long:
         wide = [name for name in main if name in listed - taken]
-        wide = wide or (numeric if len(numeric) > 1 and (items or not rater) else [])
+        single = _without_summaries(numeric)
+        wide = wide or (single if len(single) > 1 and (items or not rater) else [])
     rating = ""
     if not wide and (rater or given.rating or is_long):
         rating = one(given.rating, "|".join(BUILT_IN)) or one(given.rating, RATING)
         rating = rating or (numeric[0] if given.rating is None and len(numeric) == 1 else "")
         if not rater or (given.rating is None and not rating):
-            role = "rating" if rater else "rater's id"
-            raise UserError(f"Name the column that holds the {role}. The columns are: {', '.join(main)}.")
+            raise unnamed("rating" if rater else "rater's id", main)
     if given.attributes is None and (raters or rater):
         key = id_column(rater, RATER, raters) if raters else rater
         other = {key} if raters else {*taken, *wide, rating}
-        free = [name for name in about_raters if name not in other]
+        free = [name for name in about_raters if name not in other and not named(BOOKKEEPING, [name])]
         attributes = [n for n in free if named(ATTRIBUTE, [n]) or _groups(about_raters[key], about_raters[n])]
     roles = [name for name in [item, rater, rating, *wide] if name]
     roles += [*(text if not items else ()), *(attributes if not raters else ())]
@@ -111,9 +125,16 @@ def resolve(given: Columns, main: Table, items: Table | None, raters: Table | No
     return Columns(item, rater, text, rating, attributes, wide)
 
 
+def _without_summaries(names: list[str]) -> list[str]:
+    """`min` or `max` alone may be somebody's name."""
+    ends = named("min|max", names)
+    summaries = named(SUMMARY, names) + (ends if len(ends) == 2 else [])
+    return [name for name in names if name not in summaries]
+
+
 def _matching(pattern: str, table: Table) -> list[str]:
     matches = [name for name in table if "*" in pattern and fnmatch(name.casefold(), pattern.casefold())]
-    return matches or [find_column(pattern, table)]
+    return _without_summaries(matches) or [find_column(pattern, table)]
 
 
 def _is_numeric(cells: list[str]) -> bool:
@@ -122,8 +143,11 @@ def _is_numeric(cells: list[str]) -> bool:
 
 
 def _is_prose(cells: list[str]) -> bool:
+    """Long enough, with spaces, and mostly letters, which a timestamp is not."""
     sample = cells[:2000]
-    return sum(map(len, sample)) >= PROSE_CHARACTERS * len(sample) and any(" " in cell for cell in sample)
+    text = "".join(cell[:200] for cell in sample)
+    long = sum(map(len, sample)) >= PROSE_CHARACTERS * len(sample)
+    return long and " " in text and 2 * sum(map(str.isalpha, text)) > len(text)
 
 
 def _groups(raters: list[str], cells: list[str]) -> bool:

@@ -7,14 +7,25 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from workbench.annotation.columns import ITEM, RATER, Columns, Table, id_column, is_blank, resolve
+from workbench.annotation.columns import (
+    BY_RATER,
+    ITEM,
+    RATER,
+    Columns,
+    Table,
+    id_column,
+    is_blank,
+    resolve,
+    unnamed,
+)
 from workbench.annotation.presets import PRESETS, located
 from workbench.annotation.records import Attributes
-from workbench.annotation.scale import normalised
+from workbench.annotation.scale import NUMBER, normalised
 from workbench.errors import UserError
 from workbench.files import sha256_of
 from workbench.tables import read_table
 
+LABELLED = re.compile(rf"({NUMBER}) ?[-–=:.()] ?[^\W\d]\D*")
 WITHHELD = re.compile(
     r"(i('d| would)? )?(prefer|rather|wish) not\b.*|(decline|refuse)d?( to .*)?|(not |un)disclosed|withheld"
     r"|unknown|missing|no answer|data.expired|consent.revoked",
@@ -44,7 +55,11 @@ class Reading:
 
 def columns_of(file: str | Path) -> Table:
     table: Table = read_table(located(file)).to_pydict()
-    return table
+    # Qualtrics writes one or two more rows of headings.
+    extra = sum(cell == "Response ID" or '"ImportId"' in cell for cell in table.get("ResponseId", [])[:2])
+    if extra and extra == len(table["ResponseId"]):
+        raise UserError(f"{file} has no rows.")
+    return {name: cells[extra:] for name, cells in table.items()}
 
 
 def as_id(cell: str) -> str:
@@ -63,7 +78,7 @@ def read_ratings(files: Files, given: Columns) -> Reading:
         numbers = {text: str(number) for number, text in enumerate(dict.fromkeys(texts), 1)}
         item_ids = [numbers[text] for text in texts]
     elif not (columns.wide and columns.rater):
-        raise UserError(f"Name the column that holds the item's id. The columns are: {', '.join(main)}.")
+        raise unnamed("item's id", main, BY_RATER if columns.wide else "")
     rater_ids = [as_id(cell) for cell in main.get(columns.rater or "", ())]
 
     cells: list[tuple[str, str, str]] = []
@@ -80,6 +95,14 @@ def read_ratings(files: Files, given: Columns) -> Reading:
         item_ids = [as_id(cell) for cell in items[id_column(columns.item, ITEM, items)]]
     if raters:
         rater_ids = [as_id(cell) for cell in raters[id_column(columns.rater, RATER, raters)]]
+    as_item = _as_listed({item for item, _, _ in cells}, item_ids)
+    as_rater = _as_listed({rater for _, rater, _ in cells}, rater_ids)
+    bare = {cell: _unlabelled(cell) for cell in {cell for _, _, cell in cells}}
+    cells = [(as_item[item], as_rater[rater], bare[cell]) for item, rater, cell in cells]
+    if raters and cells and {*as_rater.values()}.isdisjoint(rater_ids):
+        raise UserError(
+            f"No rater is in {files.raters}: the ratings have {cells[0][1]!r}, and it has {rater_ids[0]!r}."
+        )
     about = {
         name: _one_each("Rater", name, rater_ids, _levels((raters or main)[name]))
         for name in columns.attributes or ()
@@ -89,6 +112,19 @@ def read_ratings(files: Files, given: Columns) -> Reading:
         for rater in dict.fromkeys(rater for _, rater, _ in cells)
     }
     return Reading(columns, _origin(files), _one_each("Item", "text", item_ids, texts), people, cells)
+
+
+def _as_listed(used: set[str], listed: list[str]) -> dict[str, str]:
+    """Each id as the table of items or raters has it, where that differs only in letter case."""
+    known = set(listed)
+    folds = Counter(key.casefold() for key in known)
+    spellings = {key.casefold(): key for key in known if folds[key.casefold()] == 1}
+    return {key: key if key in known else spellings.get(key.casefold(), key) for key in used}
+
+
+def _unlabelled(cell: str) -> str:
+    """`3` for `3 - Moderately offensive`."""
+    return found[1] if (found := LABELLED.fullmatch(cell)) else cell
 
 
 def _origin(files: Files) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from workbench.association.results import LEAST_ROWS, NEGLIGIBLE, Coverage, EncoderResult, Lean, Result
 from workbench.association.updates import WordCounts
 from workbench.display import counted, estimate, one_line, p_value, percent, signed
+from workbench.inference import ALPHA
 
 ENCODER_COLUMNS = ("dimension", "d", "p one-sided", "two-sided", "smallest", "a positive d links")
 
@@ -68,7 +69,10 @@ def _finding(result: Result) -> str:
     if result.verdict == "negligible":
         return f"Any link of {x} or {y} with {a} or {b} is negligible (within ±{NEGLIGIBLE}): {size}."
     if result.verdict == "inconclusive":
-        return f"A link of {x} or {y} with {a} or {b} is neither shown nor ruled out: {size}."
+        text = f"A link of {x} or {y} with {a} or {b} is neither shown nor ruled out: {size}."
+        if result.p_value is not None and result.p_value < ALPHA:
+            text += f" Before correction for the audit's other results, {_p(result.p_value)}."
+        return text
     return f"{size}. The verdict waits for the other results, since all are corrected together."
 
 

@@ -66,7 +66,7 @@ def _cautions(draft: Draft, audit: Audit, found: Findings) -> str:
         lacks = f"{found.pending:,} of {counted(len(plan.keys), 'result')}" if found.pending else "comparison"
         draft.alerts.append(
             f"The dataset audit is incomplete. It lacks its {lacks} for the present data, lists and "
-            "settings, and earlier results are not shown."
+            "settings, and earlier results are not shown. The app, or `audit --session`, completes it."
         )
     for location in dict.fromkeys(dataset.source.location for dataset in changed):
         draft.alerts.append(f"{location} has changed since it was read. The results are of its earlier rows.")

@@ -25,6 +25,7 @@ from workbench.association.plan import Pair, Plan
 from workbench.association.results import Findings, Result, judged
 from workbench.encoding.encoder import EncoderChanged
 from workbench.progress import Progress, Work, relayed
+from workbench.records import from_json
 
 Arguments = ParamSpec("Arguments")
 Step = TypeVar("Step")
@@ -125,7 +126,12 @@ class Inquirer:
             result = findings.result(*pair)
         assert result
         found = yield from checks.challenge(self.materials, self.plan, result, second_encoder)
-        self._keep("challenge", ": ".join(pair), [result.key], asdict(found))
+        name = ": ".join(pair)
+        for row in inquiries.saved(self.saved.store) if self.saved and not second_encoder else ():
+            if (row["kind"], row["name"], row["basis"]) == ("challenge", name, [result.key]):
+                earlier = from_json(Challenge, row["result"])  # Its second opinion still holds.
+                found = replace(found, second_encoder=earlier.second_encoder, second=earlier.second)
+        self._keep("challenge", name, [result.key], asdict(found))
         return found
 
     @_restarting
