@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.timing import SHARED
 from workbench.association.api import load_dataset
-from workbench.association.corpus_weat import Design
+from workbench.association.corpus_weat import Design, attribute_axis
 from workbench.association.lexicon_files import load_lexicon
 from workbench.association.materials import Materials
 from workbench.association.plan import Plan, Settings
@@ -42,12 +42,13 @@ class Scorer:
         """The design of these rows, and each passage's score."""
         gender = self.lexicon["gender"]
         words = finish(self.materials.encoder(Settings()).words(gender.words))
-        scores = self.embedded(rows).measure(("", ""), "", gender, words)[1]
+        embedded = self.embedded(rows)
+        design, values = embedded.design, embedded.vectors @ attribute_axis(gender, words)
         if self.exact:
-            return scores.design, scores.values
+            return design, values
         with mock.patch.object(patterns, "MOST_EXACT", 0):
-            labels = finish(patterns.find_patterns(self.embedded(rows).passages.masked))
-        return replace(scores.design, pattern=labels), scores.values
+            labels = finish(patterns.find_patterns(embedded.passages.masked))
+        return replace(design, pattern=labels), values
 
 
 @dataclass

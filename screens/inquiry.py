@@ -59,7 +59,8 @@ class Inquiry(Dialog[None]):
         self._ask()
 
     def _status(self, text: str) -> None:
-        self.query_one("#box").border_title = title(f"{self.heading} · {text}" if text else self.heading)
+        if box := self.query_one_optional("#box"):  # Work may start just as the dialog closes.
+            box.border_title = title(f"{self.heading} · {text}" if text else self.heading)
 
     @work(exclusive=True, group="ask")
     async def _ask(self) -> None:

@@ -86,7 +86,7 @@ def test_what_cannot_be_fitted_is_explained():
 LMER = """
 suppressMessages(library(lmerTest))
 control <- lmerControl(optimizer = "bobyqa")
-fits <- lapply(typed.listed(d <- read.csv(file("stdin")), d$seed), function(d)
+fits <- lapply(split(d <- read.csv(file("stdin")), d$seed), function(d)
   coef(summary(suppressMessages(lmer(y ~ u + v + (1 | a) + (1 | b), d, control = control))))[, 1:3])
 write.table(do.call(rbind, fits), row.names = FALSE, col.names = FALSE)
 """

@@ -67,7 +67,7 @@ def test_the_mouse_chooses_tabs_words_rows_and_keys(worldly):
         user.clicks("salary")
         user.sees("“salary” never occurs")
         user.clicks("She said 日")
-        user.sees("Row 2 ")
+        user.sees("Row 2 ", "f filter")
         user.clicks("? help")
         user.sees("─ Help ─")
         user.types("Escape")

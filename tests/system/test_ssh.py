@@ -140,7 +140,8 @@ def test_both_audits_and_their_report(connect, cut, tmux, provider, advice, sess
         user.sees("Press o to open a dataset")
         user.types("o", advice, "Enter")
         user.sees("male with career", "saved")
-        assert bool(COLOUR.search(user.screen(styles=True))) == (look != "NO_COLOR=1")
+        above_tmuxs_bar = user.screen(styles=True).splitlines()[:-1]
+        assert any(map(COLOUR.search, above_tmuxs_bar)) == (look != "NO_COLOR=1")
         user.types("a", "laddie", "Enter", "Escape")
         user.sees("“laddie” never occurs", "saved")
         load_ratings(user)
