@@ -51,6 +51,7 @@ def write(tmp_path):
         ("id,text,A,B,mean,majority vote,label\n007,NA,1,2,2,1,1\n8,None,5,4,4,5,5\n", None, RATERS),
         (LONG.replace("1.0", "1 - Not at all polite").replace("None,5", "None,5 (extremely)"), None, None),
         (QUALTRICS, ITEMS, None),
+        (LONG.replace("5,Woman,30", "5,Woman,3.0e+01"), None, None),
         ("item,a,b\n007,1,2\n8,5,4\n", ITEMS, RATERS),
         ("participant,gender,age,007,8\na,Woman,30,1,5\nb,Man,41,2,4\n", ITEMS, None),
     ],
@@ -113,6 +114,8 @@ def test_a_raters_file_must_fit_and_its_bookkeeping_describes_nobody(session, wr
         session.annotation.load_ratings(
             table, raters=write("id,Status,Sex\n" + rows.replace("r", ""), "r.csv")
         )
+    with pytest.raises(UserError, match="column 2 has no name"):
+        session.annotation.load_ratings(table, raters=write("id,,Sex\n" + rows, "r.csv"))
     summary, _ = session.annotation.load_ratings(table, raters=write("id,Status,Sex\n" + rows, "r.csv"))
     assert summary.attributes == ("Sex",)
     assert [(entry.who, entry.reason) for entry in summary.left_out] == [

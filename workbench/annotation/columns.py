@@ -118,6 +118,10 @@ def resolve(given: Columns, main: Table, items: Table | None, raters: Table | No
         other = {key} if raters else {*taken, *wide, rating}
         free = [name for name in about_raters if name not in other and not named(BOOKKEEPING, [name])]
         attributes = [n for n in free if named(ATTRIBUTE, [n]) or _groups(about_raters[key], about_raters[n])]
+        if blank := named(r"column\d+", attributes):
+            raise UserError(
+                f"The raters' {blank[0]} has no name. If there are two rows of headings, keep one."
+            )
     roles = [name for name in [item, rater, rating, *wide] if name]
     roles += [*(text if not items else ()), *(attributes if not raters else ())]
     if twice := [name for name in roles if roles.count(name) > 1 and not (name == item and text == [item])]:

@@ -20,7 +20,7 @@ from workbench.annotation.columns import (
 )
 from workbench.annotation.presets import PRESETS, located
 from workbench.annotation.records import Attributes
-from workbench.annotation.scale import NUMBER, normalised
+from workbench.annotation.scale import NUMBER, as_number, normalised
 from workbench.errors import UserError
 from workbench.files import sha256_of
 from workbench.tables import read_table
@@ -153,7 +153,9 @@ def _levels(cells: list[str]) -> list[str]:
     spellings: dict[str, str] = {}
     levels = {}
     for cell, _ in Counter(cells).most_common():
-        level = as_id(" ".join(cell.split()))
+        level = " ".join(cell.split())
+        if not level.isdigit() and (number := as_number(level)) is not None and number.is_integer():
+            level = str(int(number))  # `30,0` and `3.0e+01` are 30.
         withheld = is_blank(level) or WITHHELD.fullmatch(level)
         levels[cell] = (
             "" if withheld else spellings.setdefault(normalised(level).casefold().rstrip("."), level)
