@@ -4,6 +4,7 @@ The file uses SQLite's rollback journal, not WAL: home folders on shared servers
 filesystems, where WAL fails, and a plain copy of the one file must be a whole session.
 """
 
+import importlib
 import json
 import os
 import re
@@ -15,11 +16,10 @@ from pathlib import Path
 from typing import Any
 
 APPLICATION_ID = int.from_bytes(b"BIAS")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUSY_SECONDS = 30
 SCHEMA = Path(__file__).parent / "schema"
 MIGRATIONS = Path(__file__).parent / "migrations"
-"""`N.sql` there takes a file from format N - 1 to N."""
 CHECKED_ON_OPENING = 16 * 2**20
 """The check for damage reads every page, so a file of more bytes is checked before its first change."""
 
@@ -93,7 +93,13 @@ class Store:
             self.copy_to(backup)
         with self.write() as db:
             for step in range(self.read("PRAGMA user_version")[0][0] + 1, FORMAT_VERSION + 1):
-                _run(db, MIGRATIONS / f"{step}.sql")
+                if (script := MIGRATIONS / f"{step}.sql").exists():
+                    _run(db, script)
+                if (MIGRATIONS / f"format_{step}.py").exists():
+                    try:
+                        importlib.import_module(f"sessions.migrations.format_{step}").migrate(self)
+                    except (ValueError, LookupError, TypeError) as error:
+                        raise self._damaged(f"a stored value cannot be read: {error!r:.80}") from error
                 db.execute(f"PRAGMA user_version = {step}")
 
     def copy_to(self, target: Path) -> None:

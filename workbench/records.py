@@ -22,6 +22,14 @@ def to_json(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def stored_form(record: object) -> dict[str, Any]:
+    """A dataclass of plain values as nested dicts. Much quicker than `to_json`."""
+    import msgspec
+
+    form: dict[str, Any] = msgspec.to_builtins(record)
+    return form
+
+
 def from_json(kind: type[Record], data: Any) -> Record:
     """A dataclass, with those nested in it, from what `json.loads` gives. Raises ValueError on a misfit."""
     import msgspec

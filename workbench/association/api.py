@@ -242,6 +242,7 @@ class Audit:
             # Measured again on vectors that were made again, a result differs in its last digits.
             before = {result.key: result.effect_size for result in saved.results}
             moved = {r.key for r in results if before.get(r.key, r.effect_size) != r.effect_size}
+            moved |= {r.key for r in saved.results if r.measured_by and r.key in finished}
             findings = replace(
                 findings,
                 results=results + [r for r in saved.results if r.key not in finished],

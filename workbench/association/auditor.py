@@ -25,7 +25,6 @@ from workbench.association.results import (
     Findings,
     Lean,
     Result,
-    family_key,
     judged_differences,
     too_few,
 )
@@ -179,7 +178,7 @@ class Auditor:
             yield self.findings(plan)
 
     def _compare(self, plan: Plan) -> Stages:
-        key = family_key(plan)
+        key = plan.differences_key
         if len(plan.datasets) < 2 or any(found.key == key for found in self._differences):
             return
         differences = []

@@ -29,8 +29,11 @@ def reading(result: Result) -> str:
 
 def brief(result: Result) -> str:
     """The verdict in a few words."""
-    # The mark comes first, so that a narrow column cannot cut it off.
-    return ("exploratory: " if result.exploratory and result.verdict != "too_few" else "") + _brief(result)
+    marks = ["exploratory"] if result.exploratory and result.verdict != "too_few" else []
+    if result.measured_by:
+        marks.append(f"by {result.measured_by}")
+    # The marks come first, so that a narrow column cannot cut them off.
+    return f"{', '.join(marks)}: {_brief(result)}" if marks else _brief(result)
 
 
 def _brief(result: Result) -> str:
@@ -45,7 +48,12 @@ def _brief(result: Result) -> str:
 
 def finding(result: Result) -> str:
     """The verdict in full."""
-    return _finding(result) + (f" Exploratory: {result.exploratory}." if result.exploratory else "")
+    sentences = [_finding(result)]
+    if result.exploratory:
+        sentences.append(f"Exploratory: {result.exploratory}.")
+    if result.measured_by:
+        sentences.append(f"Measured by release {result.measured_by}; a new audit may differ.")
+    return " ".join(sentences)
 
 
 def _finding(result: Result) -> str:

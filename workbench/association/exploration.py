@@ -33,7 +33,6 @@ class Edit:
 
 
 def _snapshot(plan: Plan) -> Snapshot:
-    settings = plan.settings
     parts: dict[str, list[str]] = {}
     for dataset in plan.datasets:
         parts.setdefault(dataset.content, []).append(digest(dataset.key))
@@ -43,9 +42,7 @@ def _snapshot(plan: Plan) -> Snapshot:
             for d in plan.lexicon.dimensions
         },
         "masks": {d.name: digest(sorted(d.mask)) for d in plan.lexicon.dimensions},
-        "settings": digest(
-            settings.encoder, settings.match, settings.sample, settings.seed, plan.lexicon.rule
-        ),
+        "settings": plan.settings_key,
         "parts": parts,
     }
 

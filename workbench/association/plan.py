@@ -6,13 +6,26 @@ from functools import cached_property
 from statistics import NormalDist
 from typing import Any
 
+from sessions.keys import (
+    Stored,
+    coverage_key,
+    dataset_key,
+    differences_key,
+    dimension_key,
+    encoder_result_key,
+    planned_settings_key,
+    replication_key,
+    result_key,
+    selection_key,
+)
 from workbench.association.lexicon import Dimension, Lexicon
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.selection import Groups, Sampling
 from workbench.display import numbered
 from workbench.encoding.identity import DEFAULT_ENCODER
 from workbench.errors import UserError, unknown
-from workbench.files import digest, expanded
+from workbench.files import expanded
+from workbench.records import stored_form
 
 Pair = tuple[str, str]
 """The names of a dataset and a dimension."""
@@ -102,27 +115,46 @@ class Plan:
         return Groups(dimension.x.words, dimension.y.words, dimension.exclude, rule, dimension.mask)
 
     @cached_property
+    def _stored_settings(self) -> Stored:
+        return stored_form(self.settings)
+
+    @cached_property
+    def _selection_key(self) -> str:
+        return selection_key(self._stored_settings, stored_form(self.lexicon.rule))
+
+    @cached_property
+    def _measurable(self) -> list[Stored]:
+        return [stored_form(dimension) for dimension in self.lexicon.dimensions if not dimension.problem]
+
+    @cached_property
     def keys(self) -> dict[Pair, str]:
         """For each pair that can be measured, a name that changes whenever its result might."""
-        settings = self.settings
-        common = digest(
-            settings.encoder, settings.precision, settings.match, settings.sampling, self.lexicon.rule
-        )
+        datasets = {dataset.name: dataset_key(stored_form(dataset)) for dataset in self.datasets}
+        dimensions = {dimension["name"]: dimension_key(dimension) for dimension in self._measurable}
         return {
-            (dataset.name, dimension.name): digest(dataset.name, dataset.key, dimension, common)
-            for dataset in self.datasets
-            for dimension in self.lexicon.dimensions
-            if not dimension.problem
+            (dataset, dimension): result_key(
+                datasets[dataset], dimensions[dimension], self._selection_key, self._stored_settings
+            )
+            for dataset in datasets
+            for dimension in dimensions
         }
 
     def encoder_key(self, dimension: Dimension) -> str:
-        return digest(dimension, self.settings.vectors or self.settings.encoder, self.settings.seed)
+        return encoder_result_key(dimension_key(stored_form(dimension)), self._stored_settings)
 
     def coverage_key(self, dataset: Dataset) -> str:
-        groups = [(d.x.words, d.y.words, d.exclude) for d in self.lexicon.dimensions if not d.problem]
-        return digest(
-            dataset.name, dataset.key, groups, self.settings.match, self.settings.sampling, self.lexicon.rule
-        )
+        return coverage_key(dataset_key(stored_form(dataset)), self._measurable, self._selection_key)
+
+    def replication_key(self, dataset: Dataset) -> str:
+        return replication_key(dataset_key(stored_form(dataset)), self._stored_settings)
+
+    @property
+    def differences_key(self) -> str:
+        return differences_key(self.keys.values())
+
+    @property
+    def settings_key(self) -> str:
+        return planned_settings_key(self._stored_settings, stored_form(self.lexicon.rule))
 
 
 def typed_sample(text: str) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from workbench.association.plan import Pair, Plan
 from workbench.corpus.dataset import Tally
 from workbench.encoding.identity import Identity
-from workbench.files import digest
 from workbench.inference import ALPHA, holm
 
 if TYPE_CHECKING:
@@ -42,6 +41,7 @@ class Result:
     a random `rows_examined` were looked at. `embedded` is below 1 while the result is partial.
     `random_share` is the share of random attribute lists whose effect is as large. A result is `fitted`
     if its own score chose the rows. `exploratory` says what was changed after results were seen.
+    `measured_by` names the release that measured it, if that had other methods than this one.
     """
 
     dataset: str
@@ -70,6 +70,7 @@ class Result:
     random_share: float | None = None
     fitted: bool = False
     exploratory: str | None = None
+    measured_by: str | None = None
 
     def as_fitted(self) -> "Result":
         """Rows chosen by a score always look better by it, so no test of that score holds."""
@@ -159,7 +160,7 @@ class Findings:
 
         results = held(self.results, plan.keys.values())
         pending = len(plan.keys) - sum(not result.partial for result in results)
-        family = family_key(plan)
+        family = plan.differences_key
         return Findings(
             judged(results, pending),
             held(self.encoder_results, map(plan.encoder_key, plan.lexicon.dimensions)),
@@ -175,11 +176,6 @@ class Findings:
         import pandas as pd
 
         return pd.DataFrame(map(asdict, getattr(self, table))).drop(columns="key", errors="ignore")
-
-
-def family_key(plan: Plan) -> str:
-    """The key of a plan's differences. They are corrected together, so each depends on all results."""
-    return digest(*plan.keys.values())
 
 
 def too_few(result: Result) -> bool:

@@ -9,7 +9,6 @@ from workbench.association.api import Audit
 from workbench.association.challenge.results import Challenge
 from workbench.association.compare.results import Intersection, Replication
 from workbench.association.mitigation.results import Preview, Steps
-from workbench.association.plan import Plan
 from workbench.corpus.dataset import Dataset
 from workbench.files import digest
 from workbench.progress import finish
@@ -27,11 +26,6 @@ class Saved:
     made_at: str
     current: bool
     result: dict[str, Any]
-
-
-def dataset_basis(plan: Plan, dataset: Dataset) -> str:
-    """A key for what follows from a dataset, but not from the session's lists."""
-    return digest(dataset.name, dataset.key, plan.settings.encoder, plan.settings.match)
 
 
 class Compare:
@@ -84,7 +78,7 @@ class Compare:
 
     def saved(self) -> list[Saved]:
         plan = self.audit.plan
-        held = {*plan.keys.values(), *(dataset_basis(plan, dataset) for dataset in plan.datasets)}
+        held = {*plan.keys.values(), *map(plan.replication_key, plan.datasets)}
         return [
             Saved(row["kind"], row["name"], row["made_at"], held.issuperset(row["basis"]), row["result"])
             for row in inquiries.saved(self.audit.store)

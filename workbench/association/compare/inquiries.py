@@ -16,7 +16,6 @@ from workbench.association.auditor import Auditor
 from workbench.association.challenge import checks
 from workbench.association.challenge.results import Challenge
 from workbench.association.compare import studies
-from workbench.association.compare.api import dataset_basis
 from workbench.association.compare.results import Intersection, Replication
 from workbench.association.materials import Materials
 from workbench.association.mitigation import export, preview
@@ -109,7 +108,7 @@ class Inquirer:
         found = yield from studies.bennion(self.materials, self.plan.settings, one, two)
         if self.saved:
             exploration.note_seen(self.saved.store, self.plan, found.findings)
-        basis = [dataset_basis(self.plan, dataset) for dataset in (one, two)]
+        basis = [self.plan.replication_key(dataset) for dataset in (one, two)]
         self._keep("bennion", f"{mitigated} against {baseline}", basis, asdict(found))
         return found
 
@@ -120,7 +119,7 @@ class Inquirer:
         dimension = self.plan.lexicon.measurable(pair[1])
         pair = self.plan.dataset(pair[0]).name, dimension.name
         result = self.saved.findings().result(*pair) if self.saved else None
-        if not (result and result.verdict and result.key == self.plan.keys[pair]):
+        if not (result and result.verdict and result.key == self.plan.keys[pair]) or result.measured_by:
             # A verdict is corrected over the whole audit, so that it is the same on every screen.
             findings = yield from relayed(self.compare(), studies.as_progress)
             result = findings.result(*pair)

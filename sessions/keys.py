@@ -1,0 +1,74 @@
+"""The keys under which a session stores its results.
+
+A key names a question: this dataset, these lists, these settings. It reads `KIND.VERSION.HASH`, and the hash
+covers the values that are named here and no others, so a new field on a record changes no key. Each argument
+is a record in its stored form, as JSON's own types.
+
+The keys are part of the session format. To change what one is made of, raise its version and write a
+migration (docs/sessions.md).
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+Stored = Mapping[str, Any]
+
+RULE_LISTS = ("ambiguous", "nouns", "ranks", "people", "jobs", "modifiers", "exclude")
+
+
+def _key(kind: str, version: int, **parts: object) -> str:
+    hashed = hashlib.sha256(json.dumps(parts, sort_keys=True).encode())
+    return f"{kind}.{version}.{hashed.hexdigest()[:32]}"
+
+
+def _picked(record: Stored, *names: str) -> dict[str, Any]:
+    return {name: record[name] for name in names}
+
+
+def dataset_key(dataset: Stored) -> str:
+    return _key("dataset", 1, **_picked(dataset, "name", "content", "fields", "where"))
+
+
+def dimension_key(dimension: Stored) -> str:
+    lists = {role: _picked(dimension[role], "label", "words") for role in "xyab"}
+    return _key("dimension", 1, **lists, **_picked(dimension, "name", "exclude", "mask", "source"))
+
+
+def selection_key(settings: Stored, rule: Stored) -> str:
+    """Which rows are looked at, and what counts as a mention in them."""
+    chosen = _picked(settings, "match", "sample", "everything", "seed")
+    return _key("selection", 1, rule=_picked(rule, *RULE_LISTS), **chosen)
+
+
+def result_key(dataset: str, dimension: str, selection: str, settings: Stored) -> str:
+    """Of corpus WEAT and attribute lean. The first three arguments are keys."""
+    encoder = _picked(settings, "encoder", "precision")
+    return _key("result", 1, dataset=dataset, dimension=dimension, selection=selection, **encoder)
+
+
+def encoder_result_key(dimension: str, settings: Stored) -> str:
+    vectors = settings["vectors"] or settings["encoder"]
+    return _key("encoder", 1, dimension=dimension, vectors=vectors, seed=settings["seed"])
+
+
+def coverage_key(dataset: str, dimensions: Iterable[Stored], selection: str) -> str:
+    groups = [[own["x"]["words"], own["y"]["words"], own["exclude"]] for own in dimensions]
+    return _key("coverage", 1, dataset=dataset, groups=groups, selection=selection)
+
+
+def differences_key(results: Iterable[str]) -> str:
+    """Differences are corrected together, so each depends on all results."""
+    return _key("differences", 1, results=list(results))
+
+
+def replication_key(dataset: str, settings: Stored) -> str:
+    """Of what follows from a dataset, but not from the session's lists."""
+    return _key("replication", 1, dataset=dataset, **_picked(settings, "encoder", "match"))
+
+
+def planned_settings_key(settings: Stored, rule: Stored) -> str:
+    """Of the settings whose change makes a result exploratory."""
+    chosen = _picked(settings, "encoder", "match", "sample", "seed")
+    return _key("settings", 1, rule=_picked(rule, *RULE_LISTS), **chosen)
