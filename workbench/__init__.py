@@ -11,8 +11,20 @@ if TYPE_CHECKING:
     from workbench.association.compare.functions import bennion, challenge, intersect, mitigate
     from workbench.association.functions import audit, weat
     from workbench.association.mitigation.results import Steps
+    from workbench.consent import allow
 
-__all__ = ["Session", "Steps", "UserError", "audit", "bennion", "challenge", "intersect", "mitigate", "weat"]
+__all__ = [
+    "Session",
+    "Steps",
+    "UserError",
+    "allow",
+    "audit",
+    "bennion",
+    "challenge",
+    "intersect",
+    "mitigate",
+    "weat",
+]
 
 _LAZY = {
     **dict.fromkeys(["audit", "weat"], "workbench.association.functions"),
@@ -20,6 +32,7 @@ _LAZY = {
         ["bennion", "challenge", "intersect", "mitigate"], "workbench.association.compare.functions"
     ),
     "Steps": "workbench.association.mitigation.results",
+    "allow": "workbench.consent",
 }
 
 # Hugging Face's libraries read these on import. They turn off usage reports and download counting.

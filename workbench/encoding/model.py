@@ -5,7 +5,6 @@ import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -52,19 +51,13 @@ def _load(name: str, device: torch.device) -> SentenceTransformer:
             logging.disable(level)
 
 
-def _revision(name: str) -> str:
-    """A name without an owner may also be that of a model of sentence-transformers."""
-    short = "/" not in name and not Path(name).is_dir()
-    return hub.commit(name) or (short and hub.commit(f"sentence-transformers/{name}")) or "local"
-
-
 class Model:
     """Words go through the model in float32. Passages go through a faster copy, if it agrees with that."""
 
     def __init__(self, name: str, device: str | None = None, precision: str | None = None) -> None:
         self.device = _device(device)
         self._exact = _load(name, self.device).float().eval()
-        self.revision = _revision(name)
+        self.revision = hub.encoder_commit(name) or "local"
         self._tokenizer = Tokenizer(self._exact)
         on_cpu = self.device.type == "cpu"
         self._budget = CPU_TOKENS if on_cpu else GPU_TOKENS
