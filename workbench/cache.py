@@ -8,14 +8,8 @@ from pathlib import Path
 
 from workbench.errors import UserError
 from workbench.files import cache_folder
+from workbench.private import CACHE_NAMES, is_own
 
-# Only these are touched, in case the cache was moved into a folder that holds other things.
-PARTS = {
-    "datasets": (".arrow", ".json"),
-    "passages": (".npz",),
-    "presets": (".csv",),
-    "vectors": (".shard",),
-}
 DEFAULT_GB = 20
 IN_USE_SECONDS = 600
 
@@ -38,14 +32,14 @@ def _files(part: str) -> list[tuple[float, int, Path]]:
     files = []
     for path in cache_folder(part).rglob("*"):
         with suppress(OSError):  # Another workbench may be trimming too.
-            if path.suffix in (*PARTS[part], ".part"):
+            if is_own(path, CACHE_NAMES[part]) and path.is_file():
                 found = path.stat()
                 files.append((found.st_mtime, found.st_size, path))
     return files
 
 
 def sizes() -> dict[str, int]:
-    return {part: sum(size for _, size, _ in _files(part)) for part in PARTS}
+    return {part: sum(size for _, size, _ in _files(part)) for part in CACHE_NAMES}
 
 
 def trim(cap: int | None = None, spare_seconds: float = IN_USE_SECONDS) -> int:
@@ -53,7 +47,7 @@ def trim(cap: int | None = None, spare_seconds: float = IN_USE_SECONDS) -> int:
 
     Files in recent use are spared, so that an audit larger than the cap does not remove its own data.
     """
-    files = sorted(file for part in PARTS for file in _files(part))
+    files = sorted(file for part in CACHE_NAMES for file in _files(part))
     excess, freed = sum(size for _, size, _ in files) - (cap_bytes() if cap is None else cap), 0
     for used, size, path in files:
         if freed < excess and used <= time.time() - spare_seconds:

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from workbench.errors import SHOWN, UserError
-from workbench.files import data_folder
+from workbench.files import data_folder, replacing
 
 _unrecorded: set[str] = set()
 """What a full or read-only home folder could not take. It is allowed until this process ends."""
@@ -45,7 +45,8 @@ def allow(*names: str) -> None:
     """Let any session use these on this machine: models, Hub datasets, or whatever else was asked about."""
     for name in names:
         try:
-            _record(name).write_bytes(_encoded(name))
+            with replacing(_record(name), secret=True) as draft:
+                draft.write_bytes(_encoded(name))
         except SHOWN:
             _unrecorded.add(name)
 

@@ -4,11 +4,13 @@ import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import platformdirs
 
-from workbench.errors import UserError, explained
+from workbench import private
+from workbench.errors import SHOWN, explained
 
 NAME = "bias-workbench"
 
@@ -19,16 +21,28 @@ def expanded(path: str | Path) -> Path:
 
 
 def _made(base: str | Path, *parts: str) -> Path:
-    folder = expanded(base).joinpath(*parts)
-    with explained(f"create {folder}"):
-        expanded(base).mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.mkdir(parents=True, exist_ok=True)
+    """Each folder that is made here is private. One that exists keeps its mode."""
+    folder = expanded(base)
+    with explained(f"create {folder.joinpath(*parts)}"):
+        folder.mkdir(private.FOLDER_MODE, parents=True, exist_ok=True)
+        for part in parts:
+            folder /= part
+            folder.mkdir(private.FOLDER_MODE, exist_ok=True)
     return folder
 
 
+@cache
+def _restrict_cache(base: Path) -> None:
+    """Release 0.2.0 left its files readable by all."""
+    for part, names in private.CACHE_NAMES.items():
+        private.restrict_folder(base / part, names)
+
+
 def cache_folder(*parts: str) -> Path:
-    """A folder for what can be made again."""
-    return _made(os.environ.get("BIAS_WORKBENCH_CACHE") or platformdirs.user_cache_dir(NAME), *parts)
+    """A folder for what can be made again. Write into it with `replacing(path, secret=True)`."""
+    base = expanded(os.environ.get("BIAS_WORKBENCH_CACHE") or platformdirs.user_cache_dir(NAME))
+    _restrict_cache(base)
+    return _made(base, *parts)
 
 
 def data_folder(*parts: str) -> Path:
@@ -52,18 +66,28 @@ def sha256_of(path: Path) -> str:
 
 
 def log_file(name: str) -> Path:
-    """Where a process logs: nowhere, if the folder cannot be made."""
-    with suppress(UserError):
-        return data_folder("logs") / f"{name}.log"
+    """Where a process logs: nowhere, if the file cannot be made. An error may quote rows, so it is private."""
+    with suppress(*SHOWN):
+        folder = data_folder("logs")
+        private.restrict_folder(folder, private.LOG_NAMES)
+        path = folder / f"{name}.log"
+        if not path.exists():
+            path.touch(private.FILE_MODE)
+        return path
     return Path(os.devnull)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft path that takes the place of `path` once the block has succeeded."""
+def replacing(path: Path, secret: bool = False) -> Iterator[Path]:
+    """Yield a draft path that takes the place of `path` once the block has succeeded.
+
+    Only its owner can read the draft if it is `secret`, or if that was so of the file that it replaces.
+    """
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
     try:
         with explained(f"write {path}"):
+            if secret or (path.exists() and not path.stat().st_mode & private.FOR_OTHERS):
+                draft.touch(private.FILE_MODE)
             yield draft
             draft.replace(path)
     finally:

@@ -24,7 +24,7 @@ def remember(path: Path) -> None:
     if (earlier := sessions())[:1] == [path]:
         return
     paths = dict.fromkeys([path, *earlier])
-    with replacing(data_folder() / "recent.json") as draft:
+    with replacing(data_folder() / "recent.json", secret=True) as draft:
         draft.write_text(json.dumps([str(path) for path in paths][:MOST]))
 
 

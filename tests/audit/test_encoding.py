@@ -98,7 +98,7 @@ def test_cancelled_work_resumes_from_the_cache_without_the_model():
 def test_vectors_of_another_revision_are_not_mixed_in(tmp_path, monkeypatch):
     monkeypatch.setenv("BIAS_WORKBENCH_CACHE", str(tmp_path))
     finish(Encoder(DEFAULT_ENCODER).words(["nurse"]))
-    monkeypatch.setattr("workbench.encoding.model._revision", lambda _: "newer")
+    monkeypatch.setattr("workbench.hub.encoder_commit", lambda _: "newer")
     encoder = Encoder(DEFAULT_ENCODER)
     with pytest.raises(EncoderChanged):
         finish(encoder.words(["nurse", "pilot"]))

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from workbench import cache
 from workbench.arrays import Flags, Indices, Vectors
 from workbench.files import replacing
+from workbench.private import FOLDER_MODE
 
 Keys = NDArray[np.uint64]
 
@@ -64,8 +65,9 @@ class VectorCache:
         return vectors, found[back]
 
     def put(self, keys: Keys, vectors: Vectors) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        with replacing(self._folder / f"{os.urandom(8).hex()}.shard") as draft, draft.open("wb") as file:
+        self._folder.mkdir(FOLDER_MODE, parents=True, exist_ok=True)
+        shard = self._folder / f"{os.urandom(8).hex()}.shard"
+        with replacing(shard, secret=True) as draft, draft.open("wb") as file:
             np.save(file, keys)
             file.write(np.ascontiguousarray(vectors, np.float32).data)
 

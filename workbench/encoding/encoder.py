@@ -79,7 +79,7 @@ class Encoder:
             now = Identity(self.name, revision, model.precision, str(model.device), model.width)
             if before != now:
                 self._adopt(now)
-                with replacing(self._memo) as draft:
+                with replacing(self._memo, secret=True) as draft:
                     draft.write_text(json.dumps(asdict(now)))
                 if before:
                     raise EncoderChanged
