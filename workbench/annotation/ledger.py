@@ -13,7 +13,7 @@ from sessions.runs import Frame, Result, RunTables, Tally
 from sessions.store import SessionError
 from workbench.annotation import tasks
 from workbench.annotation.orders import Order
-from workbench.annotation.parsing import parse
+from workbench.annotation.outcomes import outcome_of
 from workbench.annotation.prices import CHARACTERS_PER_TOKEN, Pricing
 from workbench.annotation.providers import Failure, Provider
 from workbench.annotation.records import AT_BUDGET, OUTCOMES
@@ -67,9 +67,9 @@ class Ledger:
             return Result(reply.raw, reply.fault if reply.fault in ("error", "refusal") else None)
         try:
             read = self._provider.read(reply)
-            outcome, rating = parse(read.text, self._task, cut_off=read.ending == "cut_off")
-            if read.ending in ("refusal", "error"):
-                outcome, rating = read.ending, None
+            if read.ending == "malformed":
+                return Result(reply, None)
+            outcome, rating = outcome_of(read, self._task)
             # A server that reports no usage is charged by length, so that a budget still holds.
             inputs = read.input_tokens or characters / CHARACTERS_PER_TOKEN
             cost = self.pricing.cost(

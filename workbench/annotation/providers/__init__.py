@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 Fault = Literal["passing", "throttled", "unreachable", "error", "refusal", "fatal"]
 """The first three are worth another attempt. `error` and `refusal` end one request, `fatal` the run."""
+Ending = Literal["refusal", "cut_off", "error", "malformed"]
+"""How a reply went wrong, by the provider's own account. A `malformed` one is not in the API's format."""
 
 
 class Failure(Exception):
@@ -25,13 +27,14 @@ class Failure(Exception):
 
 @dataclass(frozen=True)
 class Reply:
-    """What a raw reply says. `ending` is set where the provider itself reports that it went wrong."""
+    """What a raw reply says. `input_tokens` includes cached ones, and `output_tokens` reasoning."""
 
     text: str
-    ending: Literal["refusal", "cut_off", "error"] | None
+    ending: Ending | None
     version: str
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cache_write_tokens: int = 0
 
 
 class Provider(Protocol):
@@ -45,7 +48,7 @@ class Provider(Protocol):
         """One attempt: a raw reply for each prompt, or a `Failure`."""
 
     def read(self, raw: str) -> Reply:
-        """Open a raw reply. Any exception means that it is malformed."""
+        """Open a raw reply that `ask` has just given."""
 
 
 def _connect_remote(model: Model, timeout: float) -> "Remote":

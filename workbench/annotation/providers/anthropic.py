@@ -7,16 +7,8 @@ from typing import Any
 import anthropic
 
 from workbench.annotation.orders import Model
-from workbench.annotation.providers import Reply
 from workbench.annotation.providers.remote import Line, Remote
 
-ENDINGS: dict[str | None, Any] = {
-    "refusal": "refusal",
-    "max_tokens": "cut_off",
-    "model_context_window_exceeded": "cut_off",
-    "pause_turn": "cut_off",
-    "schema_enforcement_failed": "error",
-}
 CLOCK_SKEW_SECONDS = 900
 
 
@@ -31,18 +23,6 @@ class Anthropic(Remote):
         self._settings = {"max_tokens": model.max_tokens}
         if model.effort:
             self._settings["output_config"] = {"effort": model.effort}
-
-    def read(self, raw: str) -> Reply:
-        reply = json.loads(raw)
-        usage = reply.get("usage") or {}
-        inputs = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-        return Reply(
-            "".join(block["text"] for block in reply["content"] if block["type"] == "text"),
-            ENDINGS.get(reply.get("stop_reason")),
-            str(reply.get("model") or ""),
-            sum(usage.get(name) or 0 for name in inputs) or None,
-            usage.get("output_tokens"),
-        )
 
     async def models(self) -> list[tuple[str, str]]:
         with self.failures():

@@ -4,16 +4,14 @@ import json
 import os
 from collections.abc import Mapping
 from datetime import date
-from typing import Any
 from unittest.mock import patch
 
 import openai
 
 from workbench.annotation.orders import Model
-from workbench.annotation.providers import Failure, Reply
+from workbench.annotation.providers import Failure
 from workbench.annotation.providers.remote import Line, Remote
 
-ENDINGS: dict[str | None, Any] = {"length": "cut_off", "content_filter": "refusal"}
 NOT_FOR_CHAT = (
     "embedding",
     "tts",
@@ -47,18 +45,6 @@ class OpenAI(Remote):
             "store": False if self._official else None,
         }
         self._settings = {name: value for name, value in settings.items() if value is not None}
-
-    def read(self, raw: str) -> Reply:
-        reply = json.loads(raw)
-        choice, usage = reply["choices"][0], reply.get("usage") or {}
-        text = choice["message"].get("content") or ""
-        return Reply(
-            text if isinstance(text, str) else "".join(part.get("text", "") for part in text),
-            "refusal" if choice["message"].get("refusal") else ENDINGS.get(choice.get("finish_reason")),
-            str(reply.get("model") or ""),
-            usage.get("prompt_tokens"),
-            usage.get("completion_tokens"),
-        )
 
     async def models(self) -> list[tuple[str, str]]:
         with self.failures():

@@ -19,6 +19,7 @@ import httpx2
 
 from workbench.annotation.orders import MOST_CONNECTIONS, Model
 from workbench.annotation.providers import Failure, Fault, Reply
+from workbench.annotation.providers.reading import read_reply
 from workbench.display import one_line
 from workbench.errors import UserError
 
@@ -134,8 +135,8 @@ class Remote(ABC):
     async def ask(self, prompts: list[str]) -> list[str]:
         return [await self.post(self.endpoint, self._body(prompts[0]))]
 
-    @abstractmethod
-    def read(self, raw: str) -> Reply: ...
+    def read(self, raw: str) -> Reply:
+        return read_reply(self.model.provider, raw)
 
     @abstractmethod
     async def models(self) -> list[tuple[str, str]]:

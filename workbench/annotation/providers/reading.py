@@ -1,0 +1,127 @@
+"""Opening a provider's raw reply. This needs no key, SDK or network, so it serves stored replies too."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from workbench.annotation.providers import Ending, Reply
+from workbench.display import well_formed
+
+MOST_TOKENS = 10**9
+LONGEST_VERSION = 500
+FILTERED = re.compile(r"content[_ ](filter|policy)|invalid_prompt", re.IGNORECASE)
+MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+"""What reading a reply raises where it is not the JSON that the API describes."""
+
+ENDINGS: dict[str, Ending] = {
+    "length": "cut_off",
+    "model_length": "cut_off",
+    "max_tokens": "cut_off",
+    "model_context_window_exceeded": "cut_off",
+    "pause_turn": "cut_off",
+    "refusal": "refusal",
+    "content_filter": "refusal",
+    "safety": "refusal",
+    "prohibited_content": "refusal",
+    "error": "error",
+    "schema_enforcement_failed": "error",
+}
+
+
+def read_reply(provider: str, raw: str) -> Reply:
+    """What a raw reply says. This never raises: what is not in the API's format ends as `malformed`."""
+    reply = Reply("", "malformed", "")
+    with suppress(*MISSHAPEN):
+        body = json.loads(raw)
+        if provider == "local":
+            return _local(body)
+        with suppress(*MISSHAPEN):
+            said = _anthropic(body) if provider == "anthropic" else _openai(body)
+            reply = Reply(*said, str(body.get("model") or ""))
+        if reply.ending == "malformed" and is_filter(raw):
+            reply = Reply("", "refusal", "")
+        count = _anthropic_usage if provider == "anthropic" else _openai_usage
+        reply = replace(reply, **count(body["usage"]))
+    return _believed(reply)
+
+
+def is_filter(error_body: str) -> bool:
+    """Whether an error says that a content filter blocked the prompt or the answer."""
+    with suppress(*MISSHAPEN):
+        body = json.loads(error_body)
+        error = (body[0] if isinstance(body, list) else body)["error"]
+        with suppress(*MISSHAPEN):
+            if error["metadata"]["reasons"]:  # OpenRouter's moderation.
+                return True
+        return bool(FILTERED.search(json.dumps(error)))
+    return False
+
+
+def _believed(reply: Reply) -> Reply:
+    """A reply with an impossible count or model name is an error, and that part of it is dropped."""
+    if max(reply.input_tokens or 0, reply.output_tokens or 0, reply.cache_write_tokens) > MOST_TOKENS:
+        return Reply(reply.text, "error", "")
+    if well_formed(reply.version) != reply.version or len(reply.version) > LONGEST_VERSION:
+        return replace(reply, ending="error", version="")
+    return reply
+
+
+def _ending(reason: object) -> Ending | None:
+    """Gemini adds a detail to its reason, as in `content_filter: PROHIBITED_CONTENT`."""
+    return ENDINGS.get(str(reason).partition(":")[0].strip().lower())
+
+
+def _text(blocks: list[dict[str, Any]]) -> str:
+    return "".join(block["text"] for block in blocks if block.get("type", "text") == "text")
+
+
+def _openai(body: dict[str, Any]) -> tuple[str, Ending | None]:
+    choice = body["choices"][0]
+    ending = _ending(choice.get("finish_reason"))
+    if ending and not choice.get("message"):
+        return "", ending
+    content = choice["message"].get("content") or ""
+    text = content if isinstance(content, str) else _text(content)
+    return text, "refusal" if choice["message"].get("refusal") else ending
+
+
+def _anthropic(body: dict[str, Any]) -> tuple[str, Ending | None]:
+    return _text(body["content"]), _ending(body.get("stop_reason"))
+
+
+def _local(body: dict[str, Any]) -> Reply:
+    return Reply(body.get("rating", ""), "error" if "error" in body else None, "", body.get("tokens"), 0)
+
+
+def _count(counts: object, name: str) -> int:
+    """A count of tokens, or 0 where there is none."""
+    value = counts.get(name) if isinstance(counts, dict) else None
+    return int(min(value, MOST_TOKENS + 1)) if isinstance(value, int | float) and value > 0 else 0
+
+
+def _openai_usage(usage: dict[str, Any]) -> dict[str, Any]:
+    """Some servers, such as xAI's, leave reasoning out of `completion_tokens`. It is billed as output."""
+    inputs, outputs = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
+    reasoning = _count(usage.get("completion_tokens_details"), "reasoning_tokens")
+    total = _count(usage, "total_tokens")
+    if reasoning > outputs:
+        outputs += reasoning
+    if inputs or total > MOST_TOKENS:
+        outputs = max(outputs, total - inputs)
+    return {
+        "input_tokens": inputs or None,
+        "output_tokens": outputs if outputs or total or "completion_tokens" in usage else None,
+        "cache_write_tokens": _count(usage.get("prompt_tokens_details"), "cache_write_tokens"),
+    }
+
+
+def _anthropic_usage(usage: dict[str, Any]) -> dict[str, Any]:
+    written = _count(usage, "cache_creation_input_tokens")
+    inputs = _count(usage, "input_tokens") + _count(usage, "cache_read_input_tokens") + written
+    return {
+        "input_tokens": inputs or None,
+        "output_tokens": _count(usage, "output_tokens") if "output_tokens" in usage else None,
+        "cache_write_tokens": written,
+    }
