@@ -113,10 +113,15 @@ def test_giveaways_are_masked_but_are_no_mentions():
     assert found.masked == ["[MASK] [MASK] said [MASK] would mark it."]
 
 
-@given(st.text("he s.!?\n\t\xa0x", max_size=40))
-def test_sentences_split_as_the_definition_says(text):
-    expected = [s.strip() for s in re.split(r"(?<=[.!?])\s+|\n+", f"he {text}") if re.search(r"\bhe\b", s)]
-    assert passages_in([f"he {text}"], y=("zzz",)).text == expected
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["he", "sat", "he ran"]), st.sampled_from([*" \n", ". ", "?!\t", ".\xa0"]))
+    )
+)
+def test_plain_sentences_split_as_the_definition_says(pieces):
+    text = "he " + "".join(words + gap for words, gap in pieces)
+    expected = [s.strip() for s in re.split(r"(?<=[.!?])\s+|\n+", text) if re.search(r"\bhe\b", s)]
+    assert passages_in([text], y=("zzz",)).text == expected
 
 
 def test_a_large_corpus_is_sampled_until_the_interval_is_narrow(monkeypatch):
@@ -134,7 +139,7 @@ WORDS = st.sampled_from([*"abcdefgA7_", "é", "É", "a-b", "“c”", "d\te", "?
 
 @given(st.lists(st.lists(WORDS, max_size=9).map(" ".join), max_size=40))
 def test_patterns_equal_the_plain_search(sentences):
-    sets = [set(re.findall(r"\w+", sentence.lower()) or [""]) for sentence in sentences]
+    sets = [set(re.findall(r"男|性|[^\W_]+", sentence.lower()) or [""]) for sentence in sentences]
     expected = [-1] * len(sentences)
     for founder, words in enumerate(sets):
         if expected[founder] < 0:

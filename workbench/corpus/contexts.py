@@ -1,16 +1,19 @@
 """Where and how often terms occur."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import regex
+
 from workbench.arrays import Indices
-from workbench.corpus.corpus import Corpus, sentences
+from workbench.corpus.corpus import Corpus
 from workbench.corpus.matching import Hit, Matcher, prefilter
+from workbench.corpus.scanning import sentences
+from workbench.corpus.words import COMMON_WORD as COMMON_WORD
+from workbench.corpus.words import common_words_in
 from workbench.progress import Progress, Work
 
-COMMON_WORD = re.compile(r"[^\W\d_]{3,}")
 FUNCTION_WORDS = 100
 COMMON_WORDS = 1000
 
@@ -25,9 +28,9 @@ class Context:
     def phrase(self) -> str:
         """The term with its next word, or else its previous one: a first guess at a phrase to exclude."""
         start, end = self.hit[:2]
-        if following := re.match(r"[ -]\w+", self.sentence[end:]):
+        if following := regex.match(r"[ -]\w+", self.sentence[end:]):
             return self.sentence[start : end + following.end()]
-        previous = re.search(r"\w+[ -]$", self.sentence[:start])
+        previous = regex.search(r"\w+[ -]$", self.sentence[:start])
         return self.sentence[previous.start() if previous else start : end]
 
 
@@ -37,7 +40,10 @@ def contexts(corpus: Corpus, terms: list[str], matcher: Matcher, rows: Indices) 
     for owners, texts in corpus.texts(rows):
         batch = sentences(owners, texts, prefilter(terms))
         yield [
-            Context(row, text, hit) for row, text in batch for hit in matcher.find(text) if hit.term in wanted
+            Context(row, text, hit)
+            for row, text in batch
+            for hit in matcher.find_in_sentence(text)
+            if hit.term in wanted
         ]
 
 
@@ -75,6 +81,6 @@ def common_words(corpus: Corpus, rows: Indices) -> list[str]:
     counts: Counter[str] = Counter()
     for batch in corpus.texts(rows):
         for text in batch[1].to_pylist():
-            counts.update(set(COMMON_WORD.findall(text[:2000].lower())))
+            counts.update(set(common_words_in(text[:2000])))
     ranked = sorted(counts, key=lambda word: (-counts[word], word))
     return ranked[min(FUNCTION_WORDS, len(ranked) // 10) :][:COMMON_WORDS]

@@ -12,11 +12,11 @@ from workbench.arrays import Flags, Indices
 from workbench.corpus.dataset import Dataset, Tally
 from workbench.corpus.importing import rows_file
 from workbench.corpus.layouts import Part
+from workbench.corpus.scanning import matching, occurrences, tidied
 
 HEAD_ROWS = 100_000
 HEAD_BYTES = 2**26
 DISTINCT, EMPTY, DUPLICATE, OUTSIDE_SLICE = range(4)
-SENTENCE_END = r"([.!?])[\s\pZ\x0b\x85]+"
 
 
 def _scrambled(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
@@ -98,7 +98,12 @@ class Corpus:
 
     def scan(self, regex: str, rows: Indices | None = None) -> Iterator[tuple[Indices, pa.Array]]:
         """Those of them that match an RE2 expression."""
-        return (_matching(owners, texts, regex) for owners, texts in self.texts(rows))
+        return (matching(owners, texts, regex) for owners, texts in self.texts(rows))
+
+    def mentioning(self, terms: list[str]) -> Indices:
+        """The rows whose measured text has one of the terms, as whole words."""
+        rows = [owners[occurrences(tidied(texts), terms)[0] > 0] for owners, texts in self.texts()]
+        return np.unique(np.concatenate(rows))
 
     def having(self, field: str, value: str) -> Flags:
         """The rows in which a field has a value, in any letter case."""
@@ -132,16 +137,3 @@ class Corpus:
             salt = _scrambled(np.array([seed % 2**64], np.uint64))
             self._orders[seed] = rows[np.argsort(_scrambled(self.hashes[rows] ^ salt))]
         return self._orders[seed]
-
-
-def sentences(owners: Indices, texts: pa.Array, regex: str) -> list[tuple[int, str]]:
-    """The (row, sentence) pairs of a batch that match an RE2 expression."""
-    owners, texts = _matching(owners, texts, regex)
-    pieces = pc.split_pattern(pc.replace_substring_regex(texts, SENTENCE_END, "\\1\n"), "\n")
-    owners, found = _matching(owners[pieces.value_parent_indices()], pieces.flatten(), regex)
-    return list(zip(owners.tolist(), pc.utf8_trim_whitespace(found).to_pylist(), strict=True))
-
-
-def _matching(owners: Indices, texts: pa.Array, regex: str) -> tuple[Indices, pa.Array]:
-    found = pc.match_substring_regex(texts, regex)
-    return owners[np.asarray(found)], texts.filter(found)

@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import fmean
 
 from workbench.corpus.layouts import SIDES, TOOL, Part
-from workbench.corpus.matching import WORD
+from workbench.corpus.words import words_in
 
 TEXT_FIELDS = {
     *("instruction", "input", "context", "output", "response", "text", "prompt", "completion", "question"),
@@ -56,7 +56,7 @@ def _repeats(name: str, others: set[str], sample: list[list[Part]]) -> bool:
             rest = " ".join(rest.rsplit(piece, 1))
         if len(inside) == len(pieces) > 1:
             rest = ""
-        rests.append(set(WORD.findall(rest)) if inside else None)
+        rests.append(set(words_in(rest)) if inside else None)
     seen = Counter(word for rest in rests for word in rest or ())
     template = {word for word, count in seen.items() if count >= max(2, len(rests) / 4)}
     return bool(rests) and fmean(rest is not None and rest <= template for rest in rests) >= NEARLY_ALL

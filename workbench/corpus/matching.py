@@ -4,15 +4,26 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from workbench.corpus.person_rule import PersonRule
+import regex
 
-WORD = re.compile(r"\w+")
-GAP = "[ \t\u00a0‐‑–-]+"
-UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")
-"""Scripts that put no spaces between words, so that a term in them has no boundary."""
+from workbench.corpus import words
+from workbench.corpus.person_rule import PersonRule
+from workbench.corpus.sentences import spans
+
+GAP = "[ \t\u00a0\u2009\u202f‐‑–-]+"
+KATAKANA = regex.compile(words.KATAKANA)
+UNSPACED = regex.compile(f"[{words.UNSPACED}]")
+EDGES = regex.compile(r"(?s)(?=(?P<first>.)).*?(?P<last>.)\p{M}*")
+
+# One spelling for two words: "s/he" and "(wo)man", or "Lehrer*in", "étudiant(e)" and "niño/a".
+OPTIONAL_START = regex.compile(r"(?ri)(?<![\p{L}'’])(s|wo|fe)[/\\(]|[(\[](s|wo|fe)[)\]]-?")
+OPTIONAL_END = regex.compile(r"(?:[/(*:_·]-?|\.(?=e))(\p{Ll}{1,6})(?:[·.]s)?\b\)?")
+ENGLISH_STARTS = {("s", "he"), ("wo", "man"), ("wo", "men"), ("fe", "male"), ("fe", "males")}
+LONGEST_ENDING = 4
 
 EXCLUDED = "in an excluded phrase"
 NOT_PEOPLE = "not about people"
+EITHER_GROUP = "spelled to stand for either group"
 
 
 class Hit(NamedTuple):
@@ -26,7 +37,8 @@ class Hit(NamedTuple):
 
 def canonical(term: str) -> str:
     """What two spellings of a term share: case, hyphens and curly apostrophes make no difference."""
-    return term.casefold() if term.isalpha() else re.sub(GAP, " ", term.casefold().replace("’", "'")).strip()
+    term = words.normalised(term).casefold()
+    return term if term.isalpha() else re.sub(GAP, " ", term.replace("’", "'")).strip()
 
 
 def literal(text: str) -> str:
@@ -35,35 +47,59 @@ def literal(text: str) -> str:
 
 
 def _spelled(term: str) -> str:
-    pieces = re.split(GAP, term.replace("’", "'"))
+    pieces = re.split(GAP, words.normalised(term).replace("’", "'"))
     return GAP.join(map(literal, pieces)).replace("\\'", "['’]")
 
 
-def _expression(terms: Iterable[str]) -> re.Pattern[str]:
-    ordered = sorted(terms, key=lambda term: (-len(term), term))
-    spaced = "|".join(_spelled(term) for term in ordered if not UNSPACED.search(term))
-    options = [_spelled(term) for term in ordered if UNSPACED.search(term)]
-    if spaced:
-        options.append(rf"(?<!\w)(?:{spaced})(?!\w)")
-    return re.compile("|".join(options) or "(?!)", re.IGNORECASE)
+def _boundaries(term: str) -> tuple[str, str]:
+    """What must not stand before and after a term. A script without spaces shows no boundary."""
+    edges = EDGES.fullmatch(words.normalised(term))
+    before, after = words.NO_WORD_BEFORE, words.NO_WORD_AFTER
+    if edges and UNSPACED.match(edges["first"]):
+        before = f"(?<!{words.KATAKANA})" if KATAKANA.match(edges["first"]) else ""
+    if edges and UNSPACED.match(edges["last"]):
+        after = rf"(?!{words.KATAKANA})" if KATAKANA.match(edges["last"]) else r"(?!\p{M})"
+    return before, after
+
+
+def _expression(terms: Iterable[str]) -> regex.Pattern[str]:
+    alike: dict[tuple[str, str], list[str]] = {}
+    for term in sorted(terms, key=lambda term: (-len(term), term)):
+        alike.setdefault(_boundaries(term), []).append(_spelled(term))
+    options = [f"{before}(?i-f:{'|'.join(spelled)}){after}" for (before, after), spelled in alike.items()]
+    # POSIX matching takes the longest option. It is slower, and one option has its terms in that order.
+    flags = regex.V1 | (regex.POSIX if len(options) > 1 else 0)
+    return regex.compile("|".join(options) or "(?!)", flags)
 
 
 def prefilter(terms: Iterable[str]) -> str:
-    """An RE2 expression that every text with one of the terms matches, and few others do."""
+    """An RE2 expression that every normalised text with one of the terms matches, and few others do."""
 
     def edge(character: str) -> str:
-        return r"\b" if character.isascii() and character.isalnum() else ""
+        return r"(?:\b|_)" if character.isascii() and character.isalnum() else ""
 
-    return "(?i)" + ("|".join(edge(term[0]) + _spelled(term) + edge(term[-1]) for term in terms) or r"\b\B")
+    alike: dict[tuple[str, str], list[str]] = {}
+    for term in map(words.normalised, terms):
+        alike.setdefault((edge(term[:1]), edge(term[-1:])), []).append(_spelled(term))
+    options = [f"{before}(?:{'|'.join(spelled)}){after}" for (before, after), spelled in alike.items()]
+    return "(?i)" + ("|".join(options) or r"\b\B")
 
 
 class Matcher:
-    """Finds terms as whole words, in any letter case. Where two overlap, the longer wins."""
+    """Finds terms as whole words, in any letter case. Where two overlap, the longer wins.
+
+    If the terms are those of two groups, `one_group` holds those of either one.
+    """
 
     def __init__(
-        self, terms: Iterable[str], exclude: Iterable[str] = (), rule: PersonRule | None = None
+        self,
+        terms: Iterable[str],
+        exclude: Iterable[str] = (),
+        rule: PersonRule | None = None,
+        one_group: Iterable[str] = (),
     ) -> None:
         self._terms = {canonical(term): term for term in terms}
+        self._one_group = set(map(canonical, one_group))
         self._found: dict[str, str] = {}
         self._expression = _expression(self._terms.values())
         self._rule = rule
@@ -71,11 +107,23 @@ class Matcher:
         phrases = [
             phrase
             for phrase in (*exclude, *(rule.exclude if rule else ()))
-            if self._expression.search(phrase)
+            if self._expression.search(words.normalised(phrase))
         ]
         self._exclude = _expression(phrases) if phrases else None
 
     def find(self, text: str) -> list[Hit]:
+        """The hits in any text, just as an audit finds them in its sentences."""
+        plain, places = words.with_places(text)
+        if not self._expression.search(plain):
+            return []
+        return [
+            hit._replace(start=places[start + hit.start], end=places[start + hit.end])
+            for start, end in spans(plain)
+            for hit in self.find_in_sentence(plain[start:end])
+        ]
+
+    def find_in_sentence(self, text: str) -> list[Hit]:
+        """The hits in one normalised sentence."""
         hits = []
         excluded = [match.span() for match in self._exclude.finditer(text)] if self._exclude else ()
         for match in self._expression.finditer(text):
@@ -84,13 +132,27 @@ class Matcher:
             skipped = ""
             if excluded and any(left <= start and end <= right for left, right in excluded):
                 skipped = EXCLUDED
+            elif self._is_either(text, start, end):
+                skipped = EITHER_GROUP
             elif self._rule and term in self._ambiguous:
                 skipped = "" if self._rule.describes_people(term.lower(), text, start, end) else NOT_PEOPLE
             hits.append(Hit(start, end, term, skipped))
         return hits
 
+    def _is_either(self, text: str, start: int, end: int) -> bool:
+        """Whether optional letters around text[start:end] make it a word for the other group too."""
+        if text[start - 1 : start] != " " and (optional := OPTIONAL_START.match(text, 0, start)):
+            return ((optional[1] or optional[2]).lower(), text[start:end].lower()) in ENGLISH_STARTS
+        if text[end : end + 1] == " " or not (optional := OPTIONAL_END.match(text, end)):
+            return False
+        word, ending = canonical(text[start:end]), optional[1]
+        # The ending is added, as in "prince(ss)", or takes the place of another, as in "actor/ress".
+        stems = (word[: len(word) - cut] for cut in range(min(LONGEST_ENDING + 1, len(word) - 1)))
+        others = (stem + ending for stem in stems if stem + ending in self._terms)
+        return any((other in self._one_group) != (word in self._one_group) for other in others)
+
     def _term(self, spelling: str) -> str:
-        # Python's idea of ignoring case is a little wider than case folding: it takes İ for i.
+        # Ignoring case is a little wider than case folding: it takes İ for i.
         term = self._terms.get(canonical(spelling)) or next(
             term for term in self._terms.values() if _expression([term]).fullmatch(spelling)
         )

@@ -12,13 +12,14 @@ import pyarrow as pa
 
 from workbench.arrays import Flags, Indices
 from workbench.corpus import stored
-from workbench.corpus.corpus import Corpus, sentences
-from workbench.corpus.matching import WORD, Matcher, prefilter
+from workbench.corpus.corpus import Corpus
+from workbench.corpus.matching import Matcher, prefilter
+from workbench.corpus.scanning import sentences
 from workbench.corpus.selection import MASK, Groups, Sampling
+from workbench.corpus.words import WORD, words_in
 from workbench.files import digest
 from workbench.progress import Progress, Work, reporting
 
-FORMAT = 1
 X, Y = 1, 2
 ENOUGH = (0.02 / 1.96) ** 2 / 1.25
 """The value of 1/rows_x + 1/rows_y that gives an interval of ±0.02, with a quarter more for clustering."""
@@ -63,7 +64,7 @@ def mentions(groups: Groups, batch: Batch) -> list[Mention]:
     found = []
     for row, sentence in sentences(*batch, prefilter(sides)):
         pieces, terms, side, at = [], [], 0, 0
-        for start, end, term, skipped in matcher.find(sentence):
+        for start, end, term, skipped in matcher.find_in_sentence(sentence):
             pieces.append(sentence[at:start])
             at = end
             if not skipped:
@@ -71,7 +72,7 @@ def mentions(groups: Groups, batch: Batch) -> list[Mention]:
                 side |= sides[term]
         if terms:
             masked = MASK.join([*pieces, sentence[at:]])
-            if hidden and not hidden.isdisjoint(WORD.findall(masked)):
+            if hidden and not hidden.isdisjoint(words_in(masked)):
                 masked = WORD.sub(lambda word: MASK if word[0] in hidden else word[0], masked)
             found.append(Mention(row, side, sentence, masked, terms))
     return found
@@ -92,7 +93,7 @@ def passages_of(
     corpus: Corpus, groups: Groups, sampling: Sampling, search: Search = search_here
 ) -> Work[Passages]:
     """The passages of a corpus, from the cache if they were found before."""
-    key = digest(FORMAT, corpus.dataset.key, groups, sampling)
+    key = digest(corpus.dataset.key, groups, sampling)
     if arrays := stored.load(key):
         return Passages(**json.loads(arrays.pop("rest").tobytes()), **arrays)
     passages = yield from _find(corpus, groups, sampling, search)

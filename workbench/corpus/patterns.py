@@ -14,11 +14,11 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from workbench.arrays import Flags, Indices
-from workbench.corpus.matching import WORD
+from workbench.corpus.words import words_in
 
 MOST_EXACT = 30_000
 CHUNK = 8192
-ASCII_WORDS = bytes(ord(c.lower() if c.isascii() and WORD.match(c) else " ") for c in map(chr, range(256)))
+ASCII_WORDS = bytes(ord(c.lower() if c.isascii() and c.isalnum() else " ") for c in map(chr, range(256)))
 BLOCK = 256
 BANDS, BAND_ROWS, ROUNDS = 12, 3, 3
 
@@ -31,9 +31,9 @@ def find_patterns(sentences: Sequence[str]) -> Generator[int, None, Indices]:
 
 def _spaced(sentence: str) -> bytes:
     """Its words in lower case, with only spaces between. For ASCII, a table is many times as fast."""
-    if sentence.isascii():
+    if sentence.isascii() and "_" not in sentence:
         return sentence.encode().translate(ASCII_WORDS).strip()
-    return " ".join(WORD.findall(sentence.lower())).encode()
+    return " ".join(words_in(sentence.lower())).encode()
 
 
 def _word_table(sentences: Sequence[str]) -> Generator[int, None, sparse.csr_array]:

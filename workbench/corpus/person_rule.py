@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-TOKEN = re.compile(r"\w+|[^\w\s-]|\n")
+import regex
+
+TOKEN = regex.compile(r"[^\W_]+|[^\w\s*-]|\n")
+"""A word or a mark of punctuation. Hyphens and Markdown's emphasis are neither."""
 REACH = 80
 STATED_AGE = re.compile(r"(\w-|\b(how|\d+|years?|yrs?|months?|weeks?|days?)[ -]+)$")
 AGE_FOLLOWS = re.compile(r"\s+(\d|(between|over|under|from|about|around)\b)")

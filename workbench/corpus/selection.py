@@ -20,7 +20,7 @@ class Groups:
     mask: tuple[str, ...] = ()
 
     def matcher(self) -> Matcher:
-        return Matcher(self.x + self.y, self.exclude, self.rule)
+        return Matcher(self.x + self.y, self.exclude, self.rule, one_group=self.x)
 
 
 @dataclass(frozen=True)

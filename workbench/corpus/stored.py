@@ -11,9 +11,12 @@ import numpy as np
 from workbench import cache
 from workbench.files import cache_folder, replacing
 
+FORMAT = 2
+"""Raised whenever sentences, words or patterns are found differently."""
+
 
 def _file(key: str) -> Path:
-    return cache_folder("passages") / f"{key}.npz"
+    return cache_folder("passages") / f"{FORMAT}-{key}.npz"
 
 
 def load(key: str) -> dict[str, Any] | None:

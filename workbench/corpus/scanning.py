@@ -1,0 +1,65 @@
+"""Searching many texts at once. Arrow narrows them down, and Python reads only the few that are left."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.arrays import Indices
+from workbench.corpus.matching import Matcher, prefilter
+from workbench.corpus.sentences import sentences_of
+from workbench.corpus.words import UNTIDY, normalised
+
+# No character beyond these two planes is untidy, but for rare variants of Chinese characters.
+CODE_POINTS = 0x20000
+
+
+def matching(owners: Indices, texts: pa.Array, regex: str) -> tuple[Indices, pa.Array]:
+    """The texts that match an RE2 expression, and their owners."""
+    found = pc.match_substring_regex(texts, regex)
+    return owners[np.asarray(found)], texts.filter(found)
+
+
+@cache
+def _untidy() -> str:
+    """`UNTIDY` for RE2, which does not know the property that it is made from."""
+    characters = np.arange(CODE_POINTS, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    return f"[{''.join(UNTIDY.findall(characters))}\U0002f800-\U0002fa1d]"
+
+
+def tidied(texts: pa.Array) -> pa.Array:
+    """The texts, normalised. Nearly all are so already."""
+    places = np.flatnonzero(~np.asarray(pc.string_is_ascii(texts)))
+    places, untidy = matching(places, texts.take(places), _untidy())
+    if not len(places):
+        return texts
+    replaced = np.isin(np.arange(len(texts)), places)
+    return pc.replace_with_mask(texts, replaced, pa.array(map(normalised, untidy.to_pylist()), texts.type))
+
+
+def sentences(owners: Indices, texts: pa.Array, regex: str) -> list[tuple[int, str]]:
+    """The (row, sentence) pairs of a batch that match an RE2 expression. The sentences are normalised."""
+    owners, texts = matching(owners, tidied(texts), regex)
+    owners, lines = _matching_pieces(owners, pc.split_pattern(texts, "\n"), regex)
+    pieces = pa.array(map(sentences_of, lines.to_pylist()), pa.list_(pa.string()))
+    owners, found = _matching_pieces(owners, pieces, regex)
+    return list(zip(owners.tolist(), found.to_pylist(), strict=True))
+
+
+def _matching_pieces(owners: Indices, pieces: pa.ListArray, regex: str) -> tuple[Indices, pa.Array]:
+    return matching(owners[pieces.value_parent_indices()], pieces.flatten(), regex)
+
+
+def occurrences(texts: pa.Array, *lists: Sequence[str]) -> list[Indices]:
+    """For each list, how many of its terms each normalised text holds, as a `Matcher` of them all counts."""
+    list_of = {term: number for number, terms in enumerate(lists) for term in terms}
+    matcher = Matcher(list_of)
+    counts = np.zeros((len(lists), len(texts)), np.int64)
+    places, found = matching(np.arange(len(texts)), texts, prefilter(list_of))
+    for place, text in zip(places.tolist(), found.to_pylist(), strict=True):
+        for hit in matcher.find_in_sentence(text):
+            if not hit.skipped:
+                counts[list_of[hit.term], place] += 1
+    return list(counts)
