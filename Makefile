@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv/lowest
 
-.PHONY: install demo lint test test-all reference
+.PHONY: install demo lint test test-all test-lowest reference
 
 install: .venv/installed
 
@@ -26,6 +27,13 @@ test: lint
 test-all: lint
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[ray]"
 	$(BIN)/pytest
+
+test-lowest: install
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(BIN)/uv pip compile --quiet --no-deps --resolution lowest-direct --python $(LOWEST) pyproject.toml \
+		--output-file $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/constraints.txt --editable ".[dev]"
+	$(LOWEST)/bin/pytest -m "not slow"
 
 reference: install
 	$(BIN)/python -m tests.reference
