@@ -20,6 +20,11 @@ def expanded(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def is_path(model: str) -> bool:
+    """Whether a model's name can only be that of a folder, and not of a model on the Hub."""
+    return model.startswith((".", "/", "~")) or model.count("/") > 1
+
+
 def _made(base: str | Path, *parts: str) -> Path:
     """Each folder that is made here is private. One that exists keeps its mode."""
     folder = expanded(base)
@@ -66,7 +71,7 @@ def sha256_of(path: Path) -> str:
 
 
 def log_file(name: str) -> Path:
-    """Where a process logs: nowhere, if the file cannot be made. An error may quote rows, so it is private."""
+    """Where a process logs: nowhere, if the file cannot be made. It is private, as errors may quote rows."""
     with suppress(*SHOWN):
         folder = data_folder("logs")
         private.restrict_folder(folder, private.LOG_NAMES)

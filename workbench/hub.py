@@ -9,7 +9,7 @@ from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError, O
 
 from workbench import consent
 from workbench.errors import UserError
-from workbench.files import expanded
+from workbench.files import expanded, is_path
 
 PATIENCE_SECONDS = 10
 
@@ -75,7 +75,7 @@ def model_needs(name: str, kind: str = "model") -> dict[str, str]:
     folder = expanded(name)
     if folder.is_dir():
         name, effect = str(folder.resolve()), f"load the {kind} in the folder {folder.resolve()}"
-    elif folder.is_absolute() or encoder_commit(name):
+    elif is_path(name) or encoder_commit(name):
         return {}  # It cannot be loaded at all, or this user has fetched it before.
     else:
         effect = f"download the {kind} {name} from {constants.ENDPOINT}"

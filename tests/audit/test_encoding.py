@@ -1,5 +1,7 @@
 """The fast paths against sentence-transformers' own `encode`, and the cache."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -12,6 +14,7 @@ from workbench.encoding.cache import VectorCache, keys_of
 from workbench.encoding.encoder import Encoder, EncoderChanged
 from workbench.encoding.identity import DEFAULT_ENCODER
 from workbench.encoding.model import Model
+from workbench.encoding.onednn import PackedLinear
 from workbench.progress import finish
 
 TEXTS = [row["output"] for row in datasets()["synthetic-advice"][:60]] + ["", "日本語 🙂", "word " * 600]
@@ -137,3 +140,36 @@ def test_a_text_that_two_datasets_share_is_embedded_once(tmp_path, monkeypatch):
     finish(encoder.fill(texts, vectors, found, np.arange(len(texts))), steps.append)
     assert steps[-1].total == len(set(texts) - set(texts[::2]))
     assert found.all() and np.array_equal(vectors[::2], meanwhile)
+
+
+def cpu_flags():
+    """The kernel's account of the processor, which owes nothing to PyTorch."""
+    listing = Path("/proc/cpuinfo")
+    flags = set(listing.read_text().split()) if listing.exists() else set()
+    return flags if "avx2" in flags else pytest.skip("oneDNN is used only on x86 processors with AVX2")
+
+
+def linear_layers(model):
+    return {
+        type(layer) for layer in model._fast.modules() if isinstance(layer, torch.nn.Linear | PackedLinear)
+    }
+
+
+def test_the_fast_path_is_on_where_the_processor_allows_it(caplog):
+    expected = "bfloat16" if cpu_flags() & {"avx512_bf16", "amx_bf16"} else "float32"
+    model = Model(DEFAULT_ENCODER, "cpu")
+    assert (model.precision, linear_layers(model)) == (expected, {PackedLinear})
+    assert "slower" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    "changed",
+    [lambda inputs: inputs, lambda inputs, weight, bias, *_: inputs.new_ones(*inputs.shape[:-1], len(bias))],
+    ids=["its arguments", "its meaning"],
+)
+def test_a_changed_operator_costs_only_speed_and_is_told(changed, oracle, monkeypatch, caplog):
+    cpu_flags()
+    monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", changed)
+    model = Model(DEFAULT_ENCODER, "cpu")
+    assert linear_layers(model) == {torch.nn.Linear} and lowest_cosine(model, oracle, TEXTS[:20]) > 0.999
+    assert "slower" in caplog.text and "with oneDNN failed" in caplog.text

@@ -18,7 +18,7 @@ from workbench.collecting import no_collections
 from workbench.encoding.cache import VectorCache, keys_of
 from workbench.encoding.identity import Identity
 from workbench.errors import UserError
-from workbench.files import cache_folder, digest, expanded, replacing
+from workbench.files import cache_folder, digest, expanded, is_path, replacing
 from workbench.progress import Progress, Work
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Encoder:
     ) -> None:
         """`build` makes the model, if it is not to run on this machine."""
         folder = expanded(name)
-        if not folder.is_dir() and (name.startswith((".", "/", "~")) or name.count("/") > 1):
+        if not folder.is_dir() and is_path(name):
             raise UserError(f"Cannot load the encoder {name!r}: there is no such folder.")
         self.name = str(folder.resolve()) if folder.is_dir() else name
         self._choice = device, precision

@@ -1,10 +1,12 @@
 """A sentence-transformers model on the best device, run as fast as stays accurate."""
 
 import copy
+import itertools
 import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -35,20 +37,27 @@ def _device(wanted: str | None) -> torch.device:
         raise UserError(f"Cannot use the device {wanted or best!r}: {str(error).splitlines()[0]}") from error
 
 
+def _reason(error: Exception) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[0]
+
+
 def _load(name: str, device: torch.device) -> SentenceTransformer:
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     with suppress(Exception):  # A downloaded model needs no network.
         return SentenceTransformer(name, device=str(device), local_files_only=True)
     level = logging.root.manager.disable
     logging.disable(logging.WARNING)  # A failed download is told once, below.
-    with hub.fetching(name):
-        try:
+    try:
+        with hub.fetching(name):
             return SentenceTransformer(name, device=str(device))
-        except Exception as error:  # The libraries below raise many unrelated types.
-            reason = (str(error).strip().splitlines() or [type(error).__name__])[0]
-            raise UserError(f"Cannot load the encoder {name!r}; check its name. {reason}") from error
-        finally:
-            logging.disable(level)
+    except UserError:
+        raise
+    except Exception as error:  # The libraries below raise many unrelated types.
+        is_here = Path(name).is_dir() or hub.encoder_commit(name)
+        advice = "" if is_here else "; check its name"
+        raise UserError(f"Cannot load the encoder {name!r}{advice}. {_reason(error)}") from error
+    finally:
+        logging.disable(level)
 
 
 class Model:
@@ -64,14 +73,7 @@ class Model:
         expected = self.words(PROBES)
         self.width = expected.shape[1]
         quick = ("bfloat16" if onednn.has_bfloat16() else "float32") if on_cpu else "float16"
-        self.precision, self._fast = "float32", self._exact
-        for candidate in dict.fromkeys([precision or quick, "float32"]):
-            with suppress(RuntimeError, AttributeError, TypeError, ValueError):  # Not every model takes it.
-                fast = self._faster(getattr(torch, candidate))
-                made = self._run(fast, self._tokenizer.prepare(PROBES)[1], np.arange(len(PROBES)))
-                if (made * expected).sum(axis=1).min() >= LEAST_COSINE:
-                    self.precision, self._fast = candidate, fast
-                    break
+        self.precision, self._fast = self._fastest(precision or quick, expected)
         # Small batches side by side keep the cores busier than one batch spread over them. On CUDA, a
         # second lane prepares its batch while the first one's runs.
         cores = torch.get_num_threads()
@@ -83,13 +85,36 @@ class Model:
         effort = max((self.width / 384) ** 2, 1)
         self._largest_chunk = int(CHUNK_PER_LANE * (lanes if on_cpu else 32) / effort)
 
-    def _faster(self, dtype: torch.dtype) -> SentenceTransformer:
+    def _fastest(self, wanted: str, expected: Vectors) -> tuple[str, SentenceTransformer]:
+        """The first way to run that gives the probes their `expected` vectors. A slower one is logged."""
+        packings = [True, False] if self.device.type == "cpu" and onednn.is_usable() else [False]
+        faults: list[str] = []
+        for precision, packed in itertools.product(dict.fromkeys([wanted, "float32"]), packings):
+            way = precision + (" with oneDNN" if packed else "")
+            try:
+                fast = self._converted(getattr(torch, precision), packed)
+                made = self._run(fast, self._tokenizer.prepare(PROBES)[1], np.arange(len(PROBES)))
+                if not (made * expected).sum(axis=1).min() >= LEAST_COSINE:
+                    raise ValueError("its vectors are not accurate")
+            except (RuntimeError, AttributeError, TypeError, ValueError) as error:
+                faults.append(f"{way} failed ({_reason(error)})")
+                continue
+            if faults:
+                logging.getLogger(__name__).warning(
+                    "The encoder runs in %s, which is slower, since %s.", way, "; ".join(faults)
+                )
+            return precision, fast
+        raise UserError(f"The encoder cannot run on {self.device}: {faults[-1]}.")
+
+    def _converted(self, dtype: torch.dtype, packed: bool) -> SentenceTransformer:
+        if dtype == torch.float32 and not packed:
+            return self._exact
         fast = copy.deepcopy(self._exact).to(dtype)
-        if self.device.type == "cpu":
-            if dtype == torch.bfloat16:  # The fused attention kernel is slow on short bfloat16 sequences.
-                for module in fast.modules():
-                    if isinstance(module, transformers.PreTrainedModel):
-                        module.set_attn_implementation("eager")
+        if self.device.type == "cpu" and dtype == torch.bfloat16:
+            for module in fast.modules():  # The fused attention kernel is slow on short bfloat16 sequences.
+                if isinstance(module, transformers.PreTrainedModel):
+                    module.set_attn_implementation("eager")
+        if packed:
             onednn.pack(fast)
         return fast
 

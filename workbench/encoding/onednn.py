@@ -1,4 +1,4 @@
-"""A faster forward pass on x86 processors.
+"""A faster forward pass on x86 processors. All use of PyTorch's private operators is here.
 
 PyTorch sends float32 products to MKL, which is slow on AMD, and repacks bfloat16 weights on every call.
 These layers call oneDNN with weights packed once, as PyTorch's own compiler would, without compiling.
@@ -13,7 +13,14 @@ TYPICAL_TOKENS = 1024
 
 def has_bfloat16() -> bool:
     """Whether the processor multiplies bfloat16 itself. Emulated, it is slower than float32."""
-    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
+    capabilities = torch.cpu.get_capabilities()
+    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+def is_usable() -> bool:
+    """Whether this processor and this build of PyTorch gain from `pack`."""
+    has_onednn: bool = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    return has_onednn and bool(torch.cpu.get_capabilities().get("avx2"))
 
 
 class PackedLinear(nn.Module):
@@ -32,8 +39,6 @@ class PackedLinear(nn.Module):
 
 def pack(model: nn.Module) -> None:
     """Replace every linear layer, with the GELU after it where a BERT-style block has one."""
-    if not torch.cpu._is_avx2_supported():
-        return
     for parent in list(model.modules()):
         gelu = isinstance(getattr(parent, "intermediate_act_fn", None), GELUActivation) and hasattr(
             parent, "dense"
