@@ -168,7 +168,7 @@ class ReportScreen(WorkScreen):
             self._prepare()
 
     def _is_precious(self, path: Path) -> bool:
-        return targets.is_foreign(targets.destination(path, True, self.session.path))
+        return targets.is_precious(targets.destination(path, True, self.session.path))
 
     @work(group="dialog")
     async def action_write(self) -> None:

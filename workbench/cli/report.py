@@ -34,17 +34,19 @@ def report(
     raters: Annotated[
         bool, typer.Option("--show-raters", help="Add rater ids, single raters' attributes and tiny groups.")
     ] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a file that is no report.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an edited report, or any other file.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Write the session's report, in the format of the file's suffix."""
-    from workbench.report import formats, targets
+    from workbench.report import formats, paths, targets
 
     changes = given(title=title, summary=summary, without=typed.listed(without))
     with library.existing(session) as opened:
         path = targets.destination(output, overwrite, opened.path)
-        built = opened.report.build(raters, **changes)
-    formats.write(built, path, only)
+        built = opened.report.with_paths(raters, **changes)
+        formats.write(paths.without_paths(built, opened), path, only)
     for alert in built.alerts:
         note(f"! {alert}")
     if as_json:

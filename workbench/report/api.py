@@ -8,6 +8,7 @@ from typing import Any
 from workbench.display import well_formed
 from workbench.errors import unknown
 from workbench.report.document import SECTIONS, Report
+from workbench.report.paths import without_paths
 from workbench.report.pins import Pins
 from workbench.report.verification import Verification
 from workbench.session import Session
@@ -49,6 +50,10 @@ class Reporting:
 
         `raters` adds rater ids, single raters' attributes and very small groups. It is never remembered.
         """
+        return without_paths(self.with_paths(raters, **changes), self._session)
+
+    def with_paths(self, raters: bool = False, **changes: Any) -> Report:
+        """The same, but naming files by their whole paths. It is for this machine's terminal only."""
         from workbench.report.building import build
 
         options = self.options.changed(**changes)
@@ -61,7 +66,7 @@ class Reporting:
     def write(self, path: str | Path, only: str | None = None, overwrite: bool = False, **build: Any) -> Path:
         """Write the report in the format of the suffix, or `only` one table or figure.
 
-        An earlier report is replaced, whole or not at all. Any other file takes `overwrite`.
+        An untouched earlier report is replaced, whole or not at all. Any other file takes `overwrite`.
         """
         from workbench.report import formats, targets
 

@@ -23,10 +23,13 @@ WITH_RATERS = (
 
 def build(session: Session, title: str, summary: str, sections: Collection[str], raters: bool) -> Report:
     draft = Draft()
-    add_audit(draft, session.audit)
+    if session.audit.datasets:
+        add_audit(draft, session.audit)
     add_inquiries(draft, session.compare)
     add_personas(draft, session, raters)
     add_review(draft, session.review, raters)
+    if not session.audit.datasets:  # What the encoder links by itself must not lead a report on ratings.
+        add_audit(draft, session.audit)
     if not any(draft.blocks.values()):
         raise UserError("There is nothing to report yet. Open a dataset, or load ratings.")
     if raters and "analysis" in draft.results:

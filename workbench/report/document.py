@@ -8,7 +8,7 @@ from typing import Any, Literal
 from workbench.display import ABSENT
 
 MARK = "bias-workbench report"
-"""Near the start of every format, so that an earlier report can be told from any other file."""
+"""Near the start of every format, to say what made the file."""
 
 SECTIONS = {
     "summary": "The auditor's summary",

@@ -12,9 +12,8 @@ from pathlib import Path
 
 from workbench.display import ABSENT, spreadsheet_cell, visible
 from workbench.errors import UserError, unknown
-from workbench.files import replacing
 from workbench.records import to_json
-from workbench.report import latex
+from workbench.report import latex, targets
 from workbench.report.document import MARK, Figure, Report, Row, Table
 from workbench.report.markdown import markdown
 
@@ -127,5 +126,4 @@ def _only(report: Report, name: str, suffix: str) -> Report:
 def write(report: Report, path: Path, only: str | None = None) -> None:
     suffix = path.suffix.lower()
     content = FORMATS[suffix](_only(report, only, suffix) if only else report)
-    with replacing(path) as draft:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+    targets.write(path, content.encode() if isinstance(content, str) else content)
