@@ -12,12 +12,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from rich.text import Text
 from textual.app import InvalidThemeError, SystemCommand
 from textual.binding import Binding
 from textual.command import CommandPalette
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
-from textual.worker import WorkerFailed
 
 from screens import themes
 from screens.base import TABS
@@ -26,8 +26,10 @@ from screens.typeahead import OrderlyApp
 from widgets.dialogs import ExplainingScreen
 from widgets.help import bindings_of, label
 from widgets.hints import use_keymap
+from widgets.internals import GuardedApp
 from widgets.text import safe
 from workbench import Session, recent
+from workbench.association.begun import is_begun
 from workbench.children.parent import Child
 from workbench.display import visible
 from workbench.errors import EXPLAINED, SHOWN, UserError
@@ -35,8 +37,6 @@ from workbench.files import log_file
 
 ERROR_SECONDS = 12
 EXIT_SECONDS = 5
-TIMERS = ("_tick", "_flush_next_callbacks")
-"""Where Textual catches a timer's error. Unlike a handler's, it leaves the widget working."""
 
 
 def _lazy(name: str) -> Callable[[], Screen[Any]]:
@@ -47,11 +47,19 @@ def _lazy(name: str) -> Callable[[], Screen[Any]]:
     return build
 
 
+def _opening_screen(session: Session) -> str:
+    """Where the user was, unless that has nothing to show and there are ratings to look at."""
+    last: str = session.store.get("screen", "audit")
+    if last in ("audit", "compare") and not is_begun(session.audit) and session.annotation.tasks():
+        return "annotate"
+    return last
+
+
 class Palette(CommandPalette, ExplainingScreen[None]):
     pass
 
 
-class WorkbenchApp(OrderlyApp):
+class WorkbenchApp(OrderlyApp, GuardedApp):
     TITLE = "bias-workbench"
     BINDINGS = [Binding("ctrl+p", "command_palette", "all commands", False, priority=True, id="palette")]
     MODES = {name: _lazy(name) for name in [*TABS, "start"]}
@@ -97,7 +105,7 @@ class WorkbenchApp(OrderlyApp):
         self.session = session
         with suppress(*EXPLAINED):
             recent.remember(session.path)
-        self.switch_mode(self._first_screen or session.store.get("screen", "audit"))
+        self.switch_mode(self._first_screen or _opening_screen(session))
 
     async def action_switch_mode(self, mode: str) -> None:
         await self.switch_mode(mode)
@@ -147,20 +155,17 @@ class WorkbenchApp(OrderlyApp):
             self.notify(str(error), severity="error")
             return True
 
-    def _handle_exception(self, error: Exception) -> None:
-        """An explained error in a worker or timer is a notice. A crash is logged without locals."""
-        cause = error.error if isinstance(error, WorkerFailed) else error
-        caught_in = error.__traceback__ and error.__traceback__.tb_frame.f_code.co_name
-        if isinstance(cause, SHOWN) and (cause is not error or caught_in in TIMERS):
-            self.notify(str(cause), severity="error")
-            return
-        message = f"bias-workbench stopped on an unexpected {type(cause).__name__}. Your work is saved."
-        if isinstance(cause, SHOWN):
-            message = str(cause)
+    def survives(self, error: BaseException) -> bool:
+        if isinstance(error, SHOWN):
+            self.notify(str(error), severity="error")
+        return isinstance(error, SHOWN)
+
+    def last_words(self, error: BaseException) -> Text:
+        """A crash is logged without locals."""
+        message = f"bias-workbench stopped on an unexpected {type(error).__name__}. Your work is saved."
+        if isinstance(error, SHOWN):
+            message = str(error)
         with suppress(OSError), log_file("app").open("a", encoding="utf-8") as log:
-            traceback.print_exception(cause, file=log)
+            traceback.print_exception(error, file=log)
             message += f" Details are in {log.name}."
-        self._return_code = 1
-        self._exception = self._exception or error
-        self._exception_event.set()
-        self.panic(safe(message))
+        return safe(message)

@@ -9,11 +9,11 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Footer, Static
 
-from widgets.dialogs import ExplainingScreen, Read
+from widgets.dialogs import Confirm, ExplainingScreen, Read
 from widgets.help import help_text
 from widgets.hints import key
 from widgets.text import safe
-from workbench import Session
+from workbench import Session, consent
 from workbench.children.parent import Child
 from workbench.display import one_line
 from workbench.errors import EXPLAINED
@@ -99,6 +99,20 @@ class WorkScreen(ExplainingScreen[None]):
     async def session_call(self, method: str, *arguments: Any, **options: Any) -> Any:
         """The same, for its result alone."""
         return await self.jobs.call(CALL, self.session.path, method, arguments, options)
+
+    async def agreed(self, needed: consent.NeedsConsent) -> bool:
+        """Ask whether the session may do what it needs, and remember a yes. Call it in a worker."""
+        advice = "Allow it only if you trust the session. You can read its stored results either way."
+        text = f"{needed.question}\n\n{advice}"
+        if not await self.app.push_screen_wait(Confirm("Allow this on this machine?", text)):
+            return False
+        consent.allow(*needed.asked)
+        for child in (
+            self.worker,
+            self.jobs,
+        ):  # On a read-only home folder, each process keeps its own record.
+            await child.call("workbench.consent:allow", *needed.asked)
+        return True
 
     def compose(self) -> ComposeResult:
         # Textual would set this after the first layout, and then style everything again.

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from workbench import cli
+from workbench import cli, consent
 from workbench.cli import output
 from workbench.cli.options import Json
 
@@ -46,6 +46,13 @@ def command_line(launch: Callable[[Path], None]) -> typer.Typer:
             rows = [(entry["id"], " ".join(entry["keys"]), entry["action"]) for entry in actions]
             output.print_table(["id", "keys", "action"], rows)
             output.note(f'To change a key, write a line such as audit.undo = "ctrl+z" in {keys_file()}')
+
+    @root.command()
+    def allow(
+        names: Annotated[list[str], typer.Argument(metavar="NAME...", help="As the refusal gave them.")],
+    ) -> None:
+        """Let sessions use a model, a Hub dataset or an address that you have not typed yourself."""
+        consent.allow(*names)
 
     cli.add_commands(root)
     return root

@@ -10,11 +10,12 @@ from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.events import Click, Key
 from textual.message import Message
-from textual.screen import ModalScreen, Screen
+from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
 from widgets.help import help_text
 from widgets.hints import with_keys
+from widgets.internals import GuardedScreen
 from widgets.text import safe, title
 from workbench.errors import SHOWN
 
@@ -22,19 +23,18 @@ Answer = TypeVar("Answer")
 ANSWERS = (OptionList.OptionSelected, Input.Submitted, Click)
 
 
-class ExplainingScreen(Screen[Answer]):
+class ExplainingScreen(GuardedScreen[Answer]):
     """A screen on which a handler's `UserError` becomes a notice, and which is answered only once."""
 
-    async def _dispatch_message(self, message: Message) -> None:
-        if isinstance(message, ANSWERS) and self not in self.app.screen_stack:
-            return  # The second half of a double click would close the screen underneath.
-        # Textual ends the app on any error in a handler, and has no public hook that comes before that.
-        try:
-            await super()._dispatch_message(message)
-        except SHOWN as error:
-            if not self.is_mounted:  # There is no screen to go on with.
-                raise
-            self.notify(str(error), severity="error")
+    def ignores(self, message: Message) -> bool:
+        """The second half of a double click would close the screen underneath."""
+        return isinstance(message, ANSWERS) and self not in self.app.screen_stack
+
+    def survives(self, error: Exception) -> bool:
+        if not (isinstance(error, SHOWN) and self.is_mounted):  # Unmounted, there is no screen to go on with.
+            return False
+        self.notify(str(error), severity="error")
+        return True
 
 
 class Dialog(ModalScreen[Answer | None], ExplainingScreen[Answer | None]):

@@ -1,7 +1,9 @@
 """What must be allowed before a session's encoder is loaded, or its dataset read again. See `consent`.
 
-The default encoder and local files need no question, so they do not wait for the Hub's library to load.
+What plainly needs no question does not wait for the Hub's library to load.
 """
+
+from pathlib import Path
 
 from workbench import consent
 from workbench.corpus.dataset import Source
@@ -13,7 +15,7 @@ def _on_hub(source: Source) -> bool:
 
 
 def encoder_needs(name: str) -> dict[str, str]:
-    if name == DEFAULT_ENCODER:
+    if (name == DEFAULT_ENCODER or consent.is_allowed(name)) and not Path(name).is_dir():
         return {}
     from workbench import hub
 
@@ -21,7 +23,7 @@ def encoder_needs(name: str) -> dict[str, str]:
 
 
 def source_needs(source: Source) -> dict[str, str]:
-    if not _on_hub(source):
+    if not _on_hub(source) or consent.is_allowed(source.location):
         return {}
     from workbench import hub
 

@@ -22,6 +22,7 @@ from workbench.association.plan import Pair
 from workbench.association.query import Query
 from workbench.association.updates import Update, WordCounts
 from workbench.children.parent import ChildDied
+from workbench.consent import NeedsConsent
 from workbench.corpus.dataset import Dataset
 from workbench.errors import EXPLAINED
 
@@ -45,6 +46,7 @@ class LiveAudit(WorkScreen):
         self._counts: WordCounts | None = None
         self._delayed: dict[str, Timer] = {}
         self.working = True
+        self._asked_about: dict[str, str] = {}
         chosen = tuple(place["row"]) if place.get("row") else None
         self.browser = Browser(self.jobs, Query(**place.get("query", {})), chosen)
         self.editor = WordEditor(id="words", classes="pane")
@@ -182,14 +184,29 @@ class LiveAudit(WorkScreen):
             advice = retry if restarted else "It is starting again, and nothing is lost."
             self.notify(f"{error} {advice}", severity="error")
             self._stopped() if restarted else self._measure(restarted=True)
+        except NeedsConsent as needed:
+            self._fall_back()
+            if needed.asked != self._asked_about:
+                self._ask_consent(needed)
         except EXPLAINED as error:
             self.notify(str(error), severity="error")
-            self._stopped()
-            self.findings = self.audit.findings()  # The saved results stand without their datasets.
-            self._show_results()
+            self._fall_back()
         else:
             self.working = False
             self._show_status("saved")
+
+    def _fall_back(self) -> None:
+        """The saved results stand without their datasets and encoder."""
+        self._stopped()
+        self.findings = self.audit.findings()
+        self._show_results()
+
+    @work(group="dialog")
+    async def _ask_consent(self, needed: NeedsConsent) -> None:
+        """After a no, the question comes again only when the user resumes the work."""
+        self._asked_about = needed.asked
+        if await self.agreed(needed):
+            self._measure()
 
     def _receive(self, step: object) -> None:
         if isinstance(step, Update):

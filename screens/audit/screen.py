@@ -78,6 +78,7 @@ class AuditScreen(LiveAudit):
             self.workers.cancel_group(self, "measure")
             self._stopped()
         else:
+            self._asked_about = {}
             self._measure()
 
     @on(WordEditor.Added)

@@ -5,14 +5,17 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from workbench import consent, fetches
 from workbench.association.api import Audit
 from workbench.association.auditor import Auditor
+from workbench.association.begun import is_begun
 from workbench.association.plan import Pair, Plan
 from workbench.association.results import Findings
 from workbench.association.scores import RowScores, Scores
 from workbench.association.updates import Update, WordCounts
 from workbench.children.calls import opened
 from workbench.corpus.contexts import count_terms, counted_rows
+from workbench.corpus.importing import rows_file
 from workbench.corpus.matching import Matcher
 from workbench.encoding.encoder import EncoderChanged
 from workbench.progress import Progress, throttled
@@ -25,7 +28,17 @@ def audit(
     session: Path, plan: Plan, focus: Pair
 ) -> Generator[Progress | Update | WordCounts | None, None, None]:
     """Bring the plan's results up to date, those of `focus` first, and save them."""
+    _require_consent(plan)
     return throttled(_audit(opened(session).audit, plan, focus))
+
+
+def _require_consent(plan: Plan) -> None:
+    """So that one question covers all, before anything is fetched."""
+    needs = fetches.encoder_needs(plan.settings.encoder)
+    for dataset in plan.datasets:
+        if not rows_file(dataset.content).exists():
+            needs |= fetches.source_needs(dataset.source)
+    consent.require(needs)
 
 
 def _audit(saved: Audit, plan: Plan, focus: Pair) -> Generator[Progress | Update | WordCounts, None, None]:
@@ -40,6 +53,10 @@ def _audit(saved: Audit, plan: Plan, focus: Pair) -> Generator[Progress | Update
         sent = measured.scores
         return Update(findings, RowScores.of(sent))
 
+    def save() -> None:
+        if is_begun(saved):
+            saved.save(plan, AUDITOR)
+
     with closing(AUDITOR.run(plan, focus)) as steps:
         for step in steps:
             yield step if isinstance(step, Progress) else update(step)
@@ -47,12 +64,12 @@ def _audit(saved: Audit, plan: Plan, focus: Pair) -> Generator[Progress | Update
                 counted = True
                 yield from _count(plan, focus)
     yield update(AUDITOR.findings(plan))
-    saved.save(plan, AUDITOR)
+    save()
     if not counted:
         yield from _count(plan, focus)
     yield from (step for step in AUDITOR.run(plan, focus, lean=True) if isinstance(step, Progress))
     yield update(AUDITOR.findings(plan))
-    saved.save(plan, AUDITOR)
+    save()
     try:  # So that the first new word does not wait for it.
         yield from AUDITOR.materials.encoder(plan.settings).load()
     except EncoderChanged:
@@ -81,5 +98,7 @@ def ask(session: Path, plan: Plan, question: str, *arguments: Any) -> Generator[
     """Call a method of `Inquirer`, on the vectors that the live audit holds."""
     from workbench.association.compare.inquiries import Inquirer
 
-    answer = getattr(Inquirer(AUDITOR, plan, opened(session).audit), question)(*arguments)
+    _require_consent(plan)
+    saved = opened(session).audit
+    answer = getattr(Inquirer(AUDITOR, plan, saved if is_begun(saved) else None), question)(*arguments)
     return (yield from throttled(answer)) if isinstance(answer, Generator) else answer
