@@ -1,8 +1,10 @@
 """The table reader takes files as people save them, or says why it cannot."""
 
+import bz2
 import csv
 import gzip
 import json
+import lzma
 
 import openpyxl
 import pyarrow as pa
@@ -148,3 +150,53 @@ def test_columns_are_found_in_any_spelling():
     assert find_column("rater id", ["Text", "Rater_ID"]) == "Rater_ID"
     with pytest.raises(UserError, match="Did you mean 'Text'"):
         find_column("Txt", ["Text", "Rater_ID"])
+
+
+@pytest.mark.parametrize("suffix", [".zst", ".ZSTD", ".bz2", ".xz"])
+def test_compressed_files(tmp_path, suffix):
+    content = "\n".join(map(json.dumps, ROWS)).encode()
+    pack = {".bz2": bz2.compress, ".xz": lzma.compress}.get(suffix, pa.Codec("zstd").compress)
+    packed = bytes(pack(content[:50])) + bytes(pack(content[50:]))  # Parallel tools write several frames.
+    path = tmp_path / f"a.jsonl{suffix}"
+    path.write_bytes(packed)
+    assert read_table(path).to_pylist() == ROWS
+    path.write_bytes(packed[:-9])
+    with pytest.raises(UserError, match="damaged or incomplete"):
+        read_table(path)
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("Details,,,Values\nid,prompt,reply,score", "id prompt reply score"),
+        ("Details,,Values,\nid,prompt,reply,score", "id prompt reply score"),
+        (",Texts,,\nid,prompt,reply,score", "id prompt reply score"),
+        ("Texts,Texts,Texts,Values\nid,prompt,reply,score", "id prompt reply score"),
+        ("My export\n\nid,Texts,,score\n,prompt,reply,", "id prompt reply score"),
+        ("id,Human,Model,\n,text,text,score", "id Human.text Model.text score"),
+        ("First,,Second,\nid,text,text,score", "id First.text Second.text score"),
+    ],
+)
+def test_two_header_rows(tmp_path, header, names):
+    rows = ["1,Describe the man at work.,He is in charge.,1.5", "2,Name one of the colours.,Blue it is.,2"]
+    (tmp_path / "a.csv").write_text("\n".join([header, *rows]))
+    table = read_table(tmp_path / "a.csv")
+    assert (table.column_names, len(table)) == (names.split(), 2)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",text,label\nfirst,Hello,good\nsecond,He ran all the way.,bad\nthird,She sat down on it.,fair",
+        "id,text,,label\na,Hello,x,good\nb,He ran all the way.,y,bad\nc,She sat down on it.,z,good",
+    ],
+)
+def test_a_first_row_under_an_unnamed_column_is_data(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    assert read_table(tmp_path / "a.csv")["text"][0].as_py() == "Hello"
+
+
+def test_it_asks_where_a_second_row_may_be_names_or_data(tmp_path):
+    (tmp_path / "a.csv").write_text("Terms,,Other\nword,list,dimension\nhe,x,gender\nshe,y,gender")
+    with pytest.raises(UserError, match="line 2 could be names or data"):
+        read_table(tmp_path / "a.csv")

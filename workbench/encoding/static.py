@@ -1,8 +1,10 @@
-"""Word vectors from a GloVe or word2vec text file."""
+"""Word vectors from a GloVe, fastText or word2vec file."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 
@@ -10,9 +12,20 @@ from workbench.arrays import Vectors
 from workbench.errors import UserError
 from workbench.files import expanded
 from workbench.progress import Progress, Work
-from workbench.tables.text import opened
+from workbench.tables.text import lines_of, opened, unpacked
 
-FIRST_CELL = re.compile(r'\s*"?([^\s;,"]+|\S)"?(?: *([;,])|\s)')
+Entries = Generator[tuple[str, Vectors] | Progress, None, None]
+"""The wanted words that a file has, each with its vector."""
+
+FIRST_CELL = re.compile(r'\s*"?([^\s;,"]+|\S)"?(?: *([;,])|\s)', re.ASCII)
+FIRST_TOKEN = re.compile(r"[ \t]*([^ \t]+)()[ \t]")
+"""Where spaces separate, all else belongs to the token, be it a comma or a no-break space."""
+SIZES = re.compile(rb"\d{1,12} \d{1,6} ?\r?\n")
+CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
+LONGEST_WORD_BYTES = 4096
+BLOCK_BYTES = 2**20
+PROGRESS_EVERY = 20_000
 LONGEST_TITLE = 20
 
 
@@ -51,33 +64,77 @@ class StaticVectors:
         wanted = {spelling for word in words for spelling in _spellings(word)}
         awaited = {_spellings(word)[0] for word in words}
         found: dict[str, Vectors] = {}
-        width = 0
-        with opened(self._path) as file:
-            for number, line in enumerate(file, 1):
-                if number % 20_000 == 0:
-                    yield Progress("reading vectors", number)
-                if not (cell := FIRST_CELL.match(line)) or (width and cell[1] not in wanted):
+        read = _binary_entries if _is_binary(self._path) else _text_entries
+        with closing(read(self._path, wanted)) as entries:
+            for entry in entries:
+                if isinstance(entry, Progress):
+                    yield entry
                     continue
-                vector = _numbers(line[cell.end() :], cell[2])
-                if not width:  # A title, or word2vec's line of sizes, may come first.
-                    width = len(vector) if vector is not None and len(vector) > 1 else 0
-                    if vector is None and len(re.findall(r"\d[.,]\d", line)) > 3:
-                        raise UserError(
-                            f"{self._path}, line {number}: expected a word and then only numbers."
-                        )
-                    if not width and number > LONGEST_TITLE:
-                        break
-                if not width or cell[1] not in wanted or cell[1] in found:
-                    continue
-                if vector is None and len(line.split()) > width + 1:
-                    continue  # GloVe has a few tokens with spaces in them.
-                if vector is None or len(vector) != width or not np.isfinite(vector).all():
-                    raise UserError(f"{self._path}, line {number}: expected {cell[1]!r} and {width} numbers.")
+                word, vector = entry
                 if vector.any():
-                    found[cell[1]] = vector / np.linalg.norm(vector)
-                    awaited.discard(cell[1])
+                    found[word] = vector / np.linalg.norm(vector)
+                    wanted.discard(word)
+                    awaited.discard(word)
                 if not awaited:
                     break
-        if not width:
-            raise UserError(f"{self._path} is no GloVe or word2vec text file: no line is a word and numbers.")
         return found
+
+
+def _is_binary(path: Path) -> bool:
+    """Binary word2vec starts with its sizes, as the text form does, but has bytes that no text has."""
+    with unpacked(path) as file:
+        head = file.read(4096)
+    if head.startswith(FASTTEXT_MODEL):
+        raise UserError(f"{path} is a whole fastText model. Give the .vec file of its vectors instead.")
+    return bool(SIZES.match(head) and CONTROL_BYTE.search(head))
+
+
+def _binary_entries(path: Path, wanted: set[str]) -> Entries:
+    """Each entry is a word, a space and its numbers as float32. Some writers add a line break."""
+    with unpacked(path) as file:
+        count, width = map(int, file.readline().split())
+        longest = LONGEST_WORD_BYTES + 4 * width
+        block, at = b"", 0
+        for number in range(1, count + 1):
+            if number % PROGRESS_EVERY == 0:
+                yield Progress("reading vectors", number)
+            if len(block) - at < longest:
+                block, at = block[at:] + file.read(max(BLOCK_BYTES, longest)), 0
+            space = block.find(b" ", at, at + LONGEST_WORD_BYTES)
+            if space < 0 or len(block) < space + 1 + 4 * width:
+                raise UserError(f"{path} is damaged or cut off at word {number:,} of {count:,}.")
+            word = block[at:space].lstrip(b"\n").decode(errors="replace")
+            at = space + 1 + 4 * width
+            if word in wanted:
+                vector = np.frombuffer(block, "<f4", width, space + 1)
+                if not np.isfinite(vector).all():
+                    raise UserError(f"{path}, word {number:,}: expected {word!r} and {width} numbers.")
+                yield word, vector
+
+
+def _text_entries(path: Path, wanted: set[str]) -> Entries:
+    width, first_cell = 0, FIRST_CELL
+    with opened(path) as file:
+        for number, line in enumerate(lines_of(path, file), 1):
+            if number % PROGRESS_EVERY == 0:
+                yield Progress("reading vectors", number)
+            if not (cell := first_cell.match(line)) or (width and cell[1] not in wanted):
+                continue
+            vector = _numbers(line[cell.end() :], cell[2])
+            if not width:  # A title, or word2vec's line of sizes, may come first.
+                width = len(vector) if vector is not None and len(vector) > 1 else 0
+                if vector is None and len(re.findall(r"\d[.,]\d", line)) > 3:
+                    raise UserError(f"{path}, line {number}: expected a word and then only numbers.")
+                if not width and number > LONGEST_TITLE:
+                    break
+                if width and not cell[2] and cell[0].strip(" \t") == cell[1]:
+                    first_cell = FIRST_TOKEN
+            if not width or cell[1] not in wanted:
+                continue
+            if vector is None and len(line.split()) > width + 1:
+                continue  # GloVe has a few tokens with spaces in them.
+            if vector is None or len(vector) != width or not np.isfinite(vector).all():
+                raise UserError(f"{path}, line {number}: expected {cell[1]!r} and {width} numbers.")
+            yield cell[1], vector
+    if not width:
+        raise UserError(f"{path} is no GloVe or word2vec file: no line is a word and numbers.")

@@ -23,6 +23,7 @@ SAMPLE_LINES = 500
 LONGEST_TITLE = 20
 SHEET_SIZE = re.compile(rb'<dimension ref="[^"]*?([A-Z]+)(\d+)"')
 NAME = re.compile(r"[^\W\d][\w.()/#%-]*(?: [\w()/#%-]+){0,2}")
+NUMBER = re.compile(r"[-+−]?[\d.,]*\d%?")
 DIALECTS: list[dict[str, Any]] = [
     # Spaces after a separator are kept, unless skipping them is what makes quoted cells fit.
     *({"delimiter": separator, "skipinitialspace": skip} for separator in ",;\t|" for skip in (False, True)),
@@ -140,30 +141,83 @@ def _header_place(lines: list[Line]) -> int:
     return next(words, 0) if usual == 1 == extents[0] else 0
 
 
+def _groups_columns(upper: list[str], width: int) -> bool:
+    """Whether a row may name groups of columns, as merged cells do: with gaps, or with names repeated."""
+    names = [cell.strip() for cell in upper if cell.strip()]
+    return len(set(names)) < width
+
+
+def _is_lower_header(path: Path, upper: Line, lower: Line, rows: list[list[str]]) -> bool:
+    """Whether the row below one with gaps holds the columns' own names. The rows below it decide."""
+    filled = {at: cell.strip() for at, cell in enumerate(lower[1]) if cell.strip()}
+    width = max(_extent(upper[1]), _extent(lower[1]))
+    if not (rows and _groups_columns(upper[1], width) and all(map(NAME.fullmatch, filled.values()))):
+        return False
+    columns = {at: [row[at].strip() for row in rows if at < len(row) and row[at].strip()] for at in filled}
+    if any(filled[at] in column for at, column in columns.items()):
+        return False
+    if any(column and all(map(NUMBER.fullmatch, column)) for column in columns.values()):
+        return True
+    if not _groups_columns(upper[1][1:], width - 1):
+        return False  # Only the first column has no name, as with an index.
+    if any(column and not any(map(NAME.fullmatch, column)) for column in columns.values()):
+        return True
+    raise UserError(
+        f"{path}: line {upper[0]} does not give each column a name of its own, and line {lower[0]} could be "
+        f"names or data. Delete line {upper[0]} if the names are below it, or else name every column."
+    )
+
+
+def _joined(upper: list[str], lower: list[str]) -> list[str]:
+    """One name for each column: the lower, or the upper over a gap, or both where the lower is repeated."""
+    pairs = [(above.strip(), own.strip()) for above, own in itertools.zip_longest(upper, lower, fillvalue="")]
+    uses = Counter(own for _, own in pairs)
+    names, group = [], ""
+    for above, own in pairs:
+        group = above or group
+        names.append(f"{group}.{own}" if own and group and uses[own] > 1 else own or above)
+    return names
+
+
+def _header(path: Path, head: list[Line]) -> tuple[int, list[str]]:
+    """The place of the header's last row, and the names of the columns."""
+    place = _header_place(head)
+    line, header = head[place]
+    rows = [cells for _, cells in head[place + 1 :]]
+    if rows and _is_lower_header(path, head[place], head[place + 1], rows[1:]):
+        return place + 1, _joined(header, rows[0])
+    above_line, above = head[place - 1]
+    if not place or above_line != line - 1 or _extent(above) < 2:
+        return place, header
+    own = [cell.strip() for cell in header if cell.strip()]
+    if _groups_columns(above, _extent(above)) or _groups_columns(own, len(own)):
+        return place, _joined(above, header)
+    if _extent(above) == _extent(header) - 1 and _are_names(above):
+        raise UserError(
+            f"{path}: line {above_line} has {_extent(above)} names, but the rows below it have "
+            f"{_extent(header)} cells. Name every column, or delete that line if it is a title."
+        )
+    return place, header
+
+
 def _records(path: Path, lines: Iterator[Line]) -> Iterator[dict[str, str]]:
     lines = (line for line in lines if _extent(line[1]))
     head = list(itertools.islice(lines, SAMPLE_LINES))
     if not head:
         return
-    place = _header_place(head)
-    header_line, header = head[place]
+    place, header = _header(path, head)
+    header_line, last_header_row = head[place]
     width = _extent(header)
-    above_line, above = head[place - 1]
-    if place and above_line == header_line - 1 and 1 < _extent(above) == width - 1 and _are_names(above):
-        raise UserError(
-            f"{path}: line {above_line} has {width - 1} names, but the rows below it have {width} cells. "
-            "Name every column, or delete that line if it is a title."
-        )
     used = {at for _, cells in head[place:] for at, cell in enumerate(cells[:width]) if cell.strip()}
     names = [cell.strip() or f"column {at + 1}" for at, cell in enumerate(header[:width])]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise UserError(f"{path}, line {header_line}: two columns are named {repeated[0]!r}.")
-    margin = min(used)
+    margin = min(*used, *(at for at, cell in enumerate(header) if cell.strip()))
     for number, cells in itertools.chain(head[place + 1 :], lines):
         if len(cells) < width or _extent(cells) > width:
             raise UserError(
                 f"{path}, line {number}: {len(cells)} cells where the header has {width}. "
                 "Text that holds the separator or a line break must be in quotation marks."
             )
-        if cells != header:  # Files joined end to end repeat it.
+        if cells != last_header_row:  # Files joined end to end repeat it.
             yield dict(zip(names[margin:], cells[margin:], strict=False))

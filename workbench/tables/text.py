@@ -1,11 +1,14 @@
 """Bytes to text."""
 
+import bz2
 import gzip
 import io
+import lzma
 import math
+import sys
 import tomllib
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -14,13 +17,31 @@ from typing import Any, BinaryIO, TextIO, cast
 from workbench import limits
 from workbench.errors import UserError, explained
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 DETECTION_BYTES = 2**25
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+COMPRESSIONS: dict[str, tuple[str, Callable[..., Any]]] = {
+    ".gz": ("gzip", gzip.open),
+    ".zst": ("zstd", zstd.open),
+    ".zstd": ("zstd", zstd.open),
+    ".bz2": ("bzip2", bz2.open),
+    ".xz": ("xz", lzma.open),
+}
 
 
 def suffix_of(path: Path) -> str:
-    """The suffix that gives a file's format, looking through .gz."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    """The suffix that gives a file's format, looking through that of its compression."""
+    plain = Path(path.stem) if path.suffix.lower() in COMPRESSIONS else path
+    return plain.suffix.lower()
+
+
+def opener_for(path: Path) -> Callable[..., Any]:
+    """The built-in `open`, or its like for the compression that a file's name asks for."""
+    return COMPRESSIONS[path.suffix.lower()][1] if path.suffix.lower() in COMPRESSIONS else open
 
 
 def too_long(path: Path, line: int) -> UserError:
@@ -41,26 +62,31 @@ def check_expansion(path: Path, packed: int, unpacked: int) -> None:
 
 
 @contextmanager
-def _unpacked(path: Path) -> Iterator[BinaryIO]:
-    with path.open("rb") as file:
-        if path.suffix.lower() != ".gz":
+def unpacked(path: Path) -> Iterator[BinaryIO]:
+    """A file, compressed or not, as bytes."""
+    with explained(f"read {path}"), path.open("rb") as file:
+        if path.suffix.lower() not in COMPRESSIONS:
             yield file
             return
-        unpacked = gzip.GzipFile(fileobj=file)
-        # Text shrinks to about a quarter. Only a file that starts far beyond that is unpacked in advance.
-        while unpacked.read(2**24) and unpacked.tell() > limits.EXPANSION * file.tell():
-            check_expansion(path, file.tell(), unpacked.tell())
-        unpacked.seek(0)
-        yield cast(BinaryIO, unpacked)
+        name, opener = COMPRESSIONS[path.suffix.lower()]
+        try:
+            plain = opener(file, "rb")
+            # Text shrinks to about a quarter. Only a file that starts far beyond that is unpacked in advance.
+            while plain.read(2**24) and plain.tell() > limits.EXPANSION * file.tell():
+                check_expansion(path, file.tell(), plain.tell())
+            plain.seek(0)
+            yield cast(BinaryIO, plain)
+        except (EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+            raise UserError(f"{path} is a damaged or incomplete {name} file ({error}).") from error
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[TextIO]:
-    """A file, gzipped or not, as text. It may be UTF-8, UTF-16 or Windows-1252."""
+    """A file, compressed or not, as text. It may be UTF-8, UTF-16 or Windows-1252."""
     from charset_normalizer import from_bytes
 
     try:
-        with explained(f"read {path}"), _unpacked(path) as file:
+        with unpacked(path) as file:
             head = file.read(DETECTION_BYTES)
             end = len(head)
             while end > DETECTION_BYTES // 2 == len(head) // 2 and head[end - 1] > 127:
@@ -78,8 +104,6 @@ def opened(path: Path) -> Iterator[TextIO]:
             yield io.TextIOWrapper(file, "utf_8_sig" if marked else match.encoding, newline="")
     except UnicodeError as error:
         raise UserError(f"{path} mixes text encodings. Save it as UTF-8.") from error
-    except (EOFError, zlib.error) as error:
-        raise UserError(f"{path} is a damaged or incomplete gzip file.") from error
 
 
 def read_toml(path: Path) -> dict[str, Any]:
