@@ -33,6 +33,10 @@ CASES = Path(__file__).parent / "cases"
     [
         ("guanaco-text.jsonl", (3, 3)),
         ("inline-think.jsonl", (3, 3)),
+        ("reasoning-content.jsonl", (3, 3)),
+        ("bedrock-reasoning.jsonl", (3, 3)),
+        ("preferred-output.jsonl", (3, 3)),
+        ("shard.jsonl.zst", (3, 3)),
         ("chatml-text.jsonl", (3, 3)),
         ("closing-quote.jsonl", (3, 3)),
         ("cjk-stops.jsonl", (3, 3)),

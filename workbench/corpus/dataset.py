@@ -111,10 +111,13 @@ class Dataset:
 
     def field_named(self, name: str) -> str:
         """The field that the user means. `output` also finds `instances.output`, and `gpt` `assistant`."""
-        from workbench.corpus.layouts import ROLES
+        from workbench.corpus.layouts import SIDE_NAMES
+        from workbench.corpus.messages import ROLES
 
         names = [field.name for field in self.available]
-        aliases = [n for n in names if n == ROLES.get(name.lower()) or n.endswith(f".{name.lower()}")]
+        aliases = [
+            n for n in names if n == (ROLES | SIDE_NAMES).get(name.lower()) or n.endswith(f".{name.lower()}")
+        ]
         if len(aliases) == 1 and name.lower() not in names:
             return aliases[0]
         return find_column(name, names, f"field of {self.name} named")

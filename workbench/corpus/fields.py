@@ -3,22 +3,25 @@
 from collections import Counter
 from statistics import fmean
 
-from workbench.corpus.layouts import SIDES, TOOL, Part
+from workbench.corpus.layouts import SIDES, Part
+from workbench.corpus.messages import PROSE_WORDS, TOOL
 from workbench.corpus.words import words_in
 
 TEXT_FIELDS = {
     *("instruction", "input", "context", "output", "response", "text", "prompt", "completion", "question"),
     *("answer", "query", "content", "system", "system_prompt", "user", "assistant", *SIDES),
 }
-PROSE_WORDS = 4
+REASONING_FIELDS = {"reasoning", "reasoning_content", "thinking", "thought", "thoughts", "chain_of_thought"}
 NEARLY_ALL = 0.98
 
 
-def default_fields(names: list[str], roles: set[str], sample: list[list[Part]]) -> tuple[list[str], set[str]]:
+def default_fields(
+    names: list[str], roles: set[str], sample: list[list[Part]], spoken: set[str]
+) -> tuple[list[str], set[str]]:
     """The fields to measure, and those left out because they only repeat others.
 
-    Those measured are the chat roles but for tool calls, the columns with a usual name for text and,
-    outside conversations, any other column of prose.
+    Those measured are the chat roles but for tool calls, the `spoken` fields, and the columns with a usual
+    name for text. So is any other column of prose, unless a conversation holds both question and answer.
     """
     texts: dict[str, list[str]] = {name: [] for name in names}
     for row in sample:
@@ -28,12 +31,15 @@ def default_fields(names: list[str], roles: set[str], sample: list[list[Part]]) 
         name: fmean(0 if text[0] in "[{" else len(text[:999].split()) for text in found) if found else 0
         for name, found in texts.items()
     }
+    has_answers = 2 * sum(_is_answered(row, roles) for row in sample) > len(sample)
     chosen = [
         name
         for name in names
-        if name in roles - {TOOL}
+        if name in (roles - {TOOL}) | spoken
         or name.rpartition(".")[2] in TEXT_FIELDS
-        or (not roles and words[name] >= PROSE_WORDS)
+        or (
+            words[name] >= PROSE_WORDS and name not in roles and (not has_answers or name in REASONING_FIELDS)
+        )
     ] or [max(names, key=words.__getitem__)]
     repeating = set()
     # The longest goes first; of two alike, the later.
@@ -42,6 +48,12 @@ def default_fields(names: list[str], roles: set[str], sample: list[list[Part]]) 
             chosen.remove(name)
             repeating.add(name)
     return chosen, repeating
+
+
+def _is_answered(row: list[Part], roles: set[str]) -> bool:
+    names = {name for name, _ in row}
+    spoken = names & roles
+    return bool(spoken - {"system", "user"} or ("user" in spoken and not names.isdisjoint(SIDES)))
 
 
 def _repeats(name: str, others: set[str], sample: list[list[Part]]) -> bool:

@@ -20,12 +20,13 @@ import numpy as np
 import pyarrow as pa
 import xxhash
 
-from workbench import cache, limits
+from workbench import cache, consent, fetches, limits, private
 from workbench.collecting import no_collections
 from workbench.corpus.dataset import Dataset, Field, Source
 from workbench.corpus.fields import default_fields
 from workbench.corpus.layouts import Flattener, Part
-from workbench.corpus.sources import Opened, object_records, open_source
+from workbench.corpus.sources import Opened, has_changed, misread, open_object, open_source
+from workbench.corpus.turn_columns import TurnColumns
 from workbench.display import well_formed
 from workbench.errors import UserError, explained
 from workbench.files import cache_folder, digest, replacing
@@ -33,7 +34,8 @@ from workbench.progress import Progress, Work, finish
 from workbench.records import from_json
 from workbench.tables import Record
 
-FORMAT = 1
+FORMAT = 2
+"""Raised whenever a file may be read otherwise than before."""
 BATCH_ROWS = 4096
 BATCH_CHARACTERS = 2**21
 SAMPLE_ROWS = 400
@@ -62,19 +64,28 @@ def is_cached(dataset: Dataset) -> bool:
         return False
 
 
+def _memo(source: Source, sha256: str | None) -> Path:
+    """The file that says how this version has read a local source."""
+    return cache_folder("datasets") / f"{digest(FORMAT, sha256, Path(source.location).suffixes)}.json"
+
+
+def _as_read_before(source: Source, sha256: str | None) -> Dataset | None:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return from_json(Dataset, json.loads(_memo(source, sha256).read_bytes()))
+    return None
+
+
 def import_dataset(data: Any) -> Work[Dataset]:
     """Import a source, or rows from Python. Files that were imported before are not parsed again."""
-    opened = open_source(data) if isinstance(data, Source) else Opened(Source(""), object_records(data))
+    if isinstance(data, Source):
+        fetches.allow_source(data)
+    opened = open_source(data) if isinstance(data, Source) else open_object(data)
     name = (data if isinstance(data, Source) else opened.source).name
-    kind = Path(opened.source.location).suffixes
-    memo = cache_folder("datasets") / f"{digest(FORMAT, opened.sha256, kind)}.json"
-    if opened.sha256:
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            if is_cached(known := from_json(Dataset, json.loads(memo.read_bytes()))):
-                return replace(known, name=name, source=opened.source)
+    if opened.sha256 and (known := _as_read_before(opened.source, opened.sha256)) and is_cached(known):
+        return replace(known, name=name, source=opened.source)
     dataset = yield from _copy(opened, name)
     if opened.sha256:
-        with replacing(memo) as draft:
+        with replacing(_memo(opened.source, opened.sha256), secret=True) as draft:
             draft.write_text(json.dumps(asdict(dataset)))
     return dataset
 
@@ -93,9 +104,21 @@ def warm_up() -> None:
 
 
 def restore(dataset: Dataset) -> Work[None]:
-    """Make sure that the cache has the very rows that the session knows."""
-    if not is_cached(dataset) and (yield from import_dataset(dataset.source)).content != dataset.content:
-        raise UserError(f"{dataset.source.location} has changed since it was opened. Open it again.")
+    """Make sure that the cache has the very rows that the session knows, and that they are read right."""
+    if is_cached(dataset) and not _may_read_otherwise(dataset):
+        return
+    consent.require(fetches.source_needs(dataset.source))
+    again = yield from import_dataset(dataset.source)
+    if again.content != dataset.content:
+        raise misread(dataset, again.sha256)
+
+
+def _may_read_otherwise(dataset: Dataset) -> bool:
+    """Whether the files are as they were, but this version is not known to give the same rows for them."""
+    if not (dataset.sha256 and dataset.source.path and dataset.source.path.exists()):
+        return False
+    known = _as_read_before(dataset.source, dataset.sha256)
+    return not (known and known.content == dataset.content) and not has_changed(dataset)
 
 
 def _take(records: Iterator[Record], flattener: Flattener) -> list[list[Part]]:
@@ -136,7 +159,8 @@ def _arrow(rows: list[list[Part]], numbers: dict[str, int]) -> pa.RecordBatch:
 
 
 def _copy(opened: Opened, name: str) -> Work[Dataset]:
-    flattener = Flattener()
+    flattener, records = Flattener(), opened.labelled()
+    turns: TurnColumns | None = None
     numbers: dict[str, int] = {}
     filled: Counter[int] = Counter()
     examples: dict[int, str] = {}
@@ -145,12 +169,15 @@ def _copy(opened: Opened, name: str) -> Work[Dataset]:
     draft = cache_folder("datasets") / f".{os.urandom(8).hex()}.part"
     try:
         with explained(f"write to the cache in {draft.parent}"):
+            draft.touch(private.FILE_MODE)
             with pa.ipc.new_file(str(draft), SCHEMA) as writer:
                 while True:
                     with no_collections():
-                        rows = _take(opened.records, flattener)
+                        rows = _take(records, flattener)
                         if not rows:
                             break
+                        turns = turns or TurnColumns(rows, flattener)
+                        rows = turns.applied(rows)
                         writer.write_batch(batch := _arrow(rows, numbers))
                     _note_fields(batch, filled, examples)
                     sample += rows[-total % stride :: stride]
@@ -169,7 +196,7 @@ def _copy(opened: Opened, name: str) -> Work[Dataset]:
         ) from None
     finally:
         draft.unlink(missing_ok=True)
-    chosen, repeating = default_fields(list(numbers), flattener.roles, sample)
+    chosen, repeating = default_fields(list(numbers), flattener.roles, sample, flattener.spoken)
     available = tuple(
         Field(field, field in flattener.roles, filled[number], examples[number], field in repeating)
         for field, number in numbers.items()

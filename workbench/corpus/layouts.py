@@ -8,50 +8,29 @@ from functools import lru_cache
 from typing import Any
 
 from workbench import limits
+from workbench.corpus.markers import turns_of
+from workbench.corpus.messages import ROLES, read_message, speaker_of
+from workbench.corpus.messages import TOOL as TOOL
 from workbench.display import well_formed
 from workbench.tables import Record
 
 Part = tuple[str, str]
 """A field and one of its texts."""
 
-TOOL = "tool"
-ROLES = {
-    **dict.fromkeys(["user", "human", "prompter"], "user"),
-    **dict.fromkeys(["assistant", "gpt", "chatgpt", "bot", "model", "ai"], "assistant"),
-    **dict.fromkeys(["system", "developer"], "system"),
-    **dict.fromkeys([TOOL, "function", "function_call", "function_response", "observation"], TOOL),
-    **dict.fromkeys(["tool_call", "tool_response", "ipython"], TOOL),
-}
-CONVERSATIONS = {"messages", "conversations", "conversation"}
+CONVERSATIONS = {"messages", "conversations", "conversation", "text"}
 SIDES = ("chosen", "rejected")
-ROLE_KEYS = ("role", "from", "speaker")
-TEXT_KEYS = ("content", "value", "text", "parts")
+SIDE_NAMES = {
+    **dict.fromkeys(["chosen", "preferred_output"], "chosen"),
+    **dict.fromkeys(["rejected", "non_preferred_output"], "rejected"),
+}
 SPEAKER = re.compile(r"(?:^\s*|\n\n)(Human|Assistant): ?")
 ESCAPED_TURNS = re.compile(r"""\[\s*\{\s*["'](role|from|content|value)["']""")
+ESCAPED_ROLE = re.compile(rf"""["'](role|from)["']\s*:\s*["']({"|".join(ROLES)})["']""")
 
 
 @lru_cache(maxsize=4096)
 def _name(key: object) -> str:
     return well_formed(str(key)).strip().lower()
-
-
-def _first(entry: dict[str, Any], keys: tuple[str, ...]) -> Any:
-    for key in keys:
-        if entry.get(key) is not None:
-            return entry[key]
-    return None
-
-
-def _content(value: Any) -> str:
-    """A message's text. Of a list of parts, images and tool calls are left out."""
-    if isinstance(value, str):
-        return value.strip()
-    if isinstance(value, list):
-        return "\n".join(filter(None, map(_content, value)))
-    if isinstance(value, dict):
-        is_text = str(value.get("type") or "text").endswith("text")
-        return _content(_first(value, TEXT_KEYS)) if is_text else ""
-    return "" if value is None else str(value).strip()
 
 
 class Flattener:
@@ -60,14 +39,24 @@ class Flattener:
     def __init__(self) -> None:
         self.roles: set[str] = set()
         self.layouts: set[str] = set()
+        self.spoken: set[str] = set()
+        """Fields that are no roles, but hold what was said in a conversation."""
+
+    def role(self, speaker: str) -> str:
+        """The usual name for a speaker's role, which is noted."""
+        role = ROLES.get(_name(speaker)) or _name(speaker)
+        self.roles.add(role)
+        self.layouts.add("conversations")
+        return role
 
     def parts(self, record: Record) -> list[Part]:
         parts: list[Part] = []
         sides: dict[str, list[Part]] = {}
         for key, value in record.items():
             name = _name(key)
-            if name in SIDES:
-                self._add(sides.setdefault(name, []), name, self._transcript(value), 1)
+            if name in SIDE_NAMES:
+                side = SIDE_NAMES[name]
+                self._add(sides.setdefault(side, []), side, self._transcript(value), 1)
             elif type(value) is str and (text := value.strip())[:1] != "[":  # Nearly every cell.
                 if text:
                     parts.append((name, text))
@@ -78,7 +67,7 @@ class Flattener:
     def _add(self, parts: list[Part], name: str, value: Any, depth: int) -> None:
         if isinstance(value, str):
             text = value.strip()
-            if text[:1] == "[" and ESCAPED_TURNS.match(text) and (turns := _unescaped(text)):
+            if turns := _escaped_turns(text, depth):
                 self._add(parts, name, turns, depth)
             elif text:
                 parts.append((name, text))
@@ -94,26 +83,35 @@ class Flattener:
             parts.append((name, str(value)))
 
     def _add_object(self, parts: list[Part], name: str, entry: dict[str, Any], depth: int) -> None:
-        speaker = _first(entry, ROLE_KEYS)
-        if not isinstance(speaker, str) or entry.keys().isdisjoint(TEXT_KEYS):
+        if (speaker := speaker_of(entry)) is None:
             for key, value in entry.items():
                 self._add(parts, f"{name}.{_name(key)}", value, depth)
             return
-        role = ROLES.get(_name(speaker)) or _name(speaker)
-        self.roles.add(role)
-        self.layouts.add("conversation trees" if "replies" in entry else "conversations")
-        if text := _content(_first(entry, TEXT_KEYS)):
-            parts.append((role, text))
+        role = self.role(speaker)
+        said, tools, others = read_message(entry)
+        if said:
+            parts.append((role, said))
+        for text in tools:
+            parts.append((self.role(TOOL), text))
+        for key, text in others.items():
+            parts.append((f"{role}.{_name(key)}", text))
+            if role != TOOL:
+                self.spoken.add(parts[-1][0])
         if "replies" in entry:
+            self.layouts.add("conversation trees")
             self._add(parts, name, entry["replies"], depth)
 
     @staticmethod
     def _transcript(value: Any) -> Any:
-        """A "Human: … Assistant: …" string as messages."""
-        if not isinstance(value, str) or not SPEAKER.match(value):
+        """A whole conversation in one string, as messages."""
+        if not isinstance(value, str):
             return value
-        _, *pieces = SPEAKER.split(value)
-        return [{"role": role, "content": text} for role, text in zip(pieces[::2], pieces[1::2], strict=True)]
+        if SPEAKER.match(value):
+            _, *pieces = SPEAKER.split(value)
+            turns = list(zip(pieces[::2], pieces[1::2], strict=True))
+        elif len(turns := turns_of(value)) < 2 or ROLES.get(turns[-1][0]) != "assistant":
+            return value
+        return [{"role": role, "content": text} for role, text in turns]
 
     def _with_sides(self, parts: list[Part], sides: dict[str, list[Part]]) -> list[Part]:
         """The turns that chosen and rejected share are the prompt, and count once."""
@@ -124,12 +122,29 @@ class Flattener:
             shared += 1
         if [part for part in parts if part[0] in self.roles] in (chosen, chosen[:shared]):
             parts = [part for part in parts if part[0] not in self.roles]
-        answers = [(side, text) for side, turns in sides.items() for _, text in turns[shared:]]
+        answers = [
+            (TOOL if role == TOOL else side, text)
+            for side, turns in sides.items()
+            for role, text in turns[shared:]
+        ]
         return parts + chosen[:shared] + answers
 
 
+def _escaped_turns(text: str, depth: int) -> Any:
+    """Messages that were saved as text: a list of them in one cell or, inside a list, a single one."""
+    if not text.startswith("[" if depth == 1 else ("[", "{")):
+        return None
+    if ESCAPED_TURNS.match(text):
+        return _unescaped(text)
+    if not ESCAPED_ROLE.search(text):
+        return None
+    turns = _unescaped(text)
+    entries = turns if isinstance(turns, list) else [turns]
+    return turns if all(isinstance(entry, dict) and speaker_of(entry) for entry in entries) else None
+
+
 def _unescaped(text: str) -> Any:
-    """Messages that were saved into one cell, as JSON or as Python prints them."""
+    """A value that was saved as JSON, or as Python prints it."""
     for parse in (json.loads, ast.literal_eval):
         with suppress(ValueError, SyntaxError, TypeError):
             return parse(text)

@@ -2,7 +2,7 @@
 
 import regex
 
-SPEAKERS = "system|developer|user|human|prompter|assistant|model|gpt|bot|tool|ipython|observation"
+SPEAKERS = "system|developer|user|human|prompter|assistant|model|gpt|chatbot|bot|tool|ipython|observation"
 BEFORE_SPEAKER = "im_start|start|start_header_id|header_start|start_of_role"
 HEADINGS = "instruction|input|context|question|response|answer|output"
 
@@ -53,11 +53,16 @@ _MEANINGS = {
 
 
 def turns_of(text: str) -> list[tuple[str, str]]:
-    """The speakers and texts of a rendered conversation. There are none unless a marker comes first."""
-    markers = list(_TURN.finditer(text))
-    if not markers or _TOKEN.sub("", text[: markers[0].start()]).strip():
+    """The speakers and texts of a rendered conversation, or none if the text is no such thing.
+
+    What stands before the first of several markers is the system prompt.
+    """
+    if not (markers := list(_TURN.finditer(text))):
         return []
-    turns = []
+    preamble = _TOKEN.sub("", text[: markers[0].start()]).strip()
+    if preamble and len(markers) < 2:
+        return []
+    turns = [("system", preamble)] if preamble else []
     for marker, end in zip(markers, [*(later.start() for later in markers[1:]), len(text)], strict=True):
         speaker = "".join(marker.groups("")).lower()
         if said := _TOKEN.sub("\n", text[marker.end() : end]).strip():

@@ -1,31 +1,41 @@
-"""From a source to its rows: local files and folders, saved datasets, and the Hub."""
+"""From a source to its rows: local files and folders, what `datasets` loads, and Python's objects."""
 
 import hashlib
 import itertools
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
+from workbench.corpus import repositories
 from workbench.corpus.dataset import Dataset, Source
-from workbench.errors import UserError, unknown
+from workbench.errors import UserError
 from workbench.files import sha256_of
 from workbench.tables import READERS, Record, read_records
+from workbench.tables.columnar import parquet_schema, with_label_names
 from workbench.tables.text import suffix_of
 
 NOT_DATA = re.compile(r"(readme|licen[sc]e|notice|dataset_infos?|requirements|.*\.dropped)\.", re.IGNORECASE)
-SAVED_MARKERS = ("state.json", "dataset_dict.json")
 
 
 @dataclass(frozen=True)
 class Opened:
-    """A source with its revision resolved, its rows, and the hash of its files if they are local."""
+    """A source with its revision resolved, its rows, and the hash of its files if they are local.
+
+    `schema` is that of rows that were stored as Arrow or Parquet.
+    """
 
     source: Source
     records: Iterator[Record]
     sha256: str | None = None
+    schema: pa.Schema | None = None
+
+    def labelled(self) -> Iterator[Record]:
+        """The records, with the names of class labels in place of their numbers."""
+        return with_label_names(self.records, self.schema)
 
 
 def open_source(source: Source) -> Opened:
@@ -38,7 +48,8 @@ def _open(source: Source) -> Opened:
     if not source.location:
         raise UserError("These rows were passed in from Python and have left the cache. Pass them in again.")
     if path is None or _is_repository(path, source):
-        return _through_datasets(source)
+        source, records, schema = repositories.load(source)
+        return Opened(source, records, schema=schema)
     if source.config or source.split or source.revision:
         raise UserError(f"{path} is a single file: it has no config, split or revision.")
     files = _shards(path) if path.is_dir() else [path]
@@ -46,6 +57,7 @@ def _open(source: Source) -> Opened:
         source,
         (record for file in files for record in read_records(file)),
         None if source.first else _sha256(files),
+        parquet_schema(files[0]) if suffix_of(files[0]) == ".parquet" else None,
     )
 
 
@@ -55,6 +67,23 @@ def has_changed(dataset: Dataset) -> bool:
     return bool(
         dataset.sha256 and path and path.exists() and open_source(dataset.source).sha256 != dataset.sha256
     )
+
+
+def misread(dataset: Dataset, sha256: str | None) -> UserError:
+    """Why a source, whose files now have this hash, does not give the rows that a session knows."""
+    location = dataset.source.location or dataset.name
+    step = f"Close {dataset.name}, and slice it again." if dataset.is_slice else "Open it again."
+    if sha256 != dataset.sha256 or not dataset.source.location:
+        return UserError(f"{location} has changed since it was opened. {step}")
+    state = "is unchanged, but" if sha256 else "may have changed, or else"
+    return UserError(
+        f"{location} {state} this version reads it otherwise than the one that opened it. {step}"
+    )
+
+
+def open_object(rows: Any) -> Opened:
+    features = getattr(rows, "features", None)
+    return Opened(Source(""), object_records(rows), schema=getattr(features, "arrow_schema", None))
 
 
 def object_records(rows: Any) -> Iterator[Record]:
@@ -73,11 +102,7 @@ def _is_repository(path: Path, source: Source) -> bool:
         return False
     card = path / "README.md"
     described = card.is_file() and re.search(rb"^configs:", card.read_bytes(), re.MULTILINE)
-    return bool(described or source.config or source.split or _is_saved(path))
-
-
-def _is_saved(path: Path) -> bool:
-    return any((path / marker).exists() for marker in SAVED_MARKERS) and any(path.rglob("*.arrow"))
+    return bool(described or source.config or source.split or repositories.is_saved(path))
 
 
 def _shards(folder: Path) -> list[Path]:
@@ -102,44 +127,3 @@ def _sha256(files: list[Path]) -> str:
     """A file's SHA-256 or, for several, that of their digests in order."""
     digests = list(map(sha256_of, files))
     return digests[0] if len(files) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
-
-
-@contextmanager
-def _loading(source: Source) -> Iterator[None]:
-    try:
-        yield
-    # `datasets` raises a dozen unrelated types, and hides the reason in the cause.
-    except Exception as error:
-        reason = " ".join(str(error.__cause__ or error).strip().splitlines()[:2]) or type(error).__name__
-        place = "" if source.path else " It is no local path, so it was looked up on the Hugging Face Hub."
-        raise UserError(f"Cannot load {source.location}: {reason.rstrip('.')}.{place}") from error
-
-
-def _through_datasets(source: Source) -> Opened:
-    import datasets
-
-    from workbench import hub
-
-    with hub.fetching(source.location), _loading(source):
-        if source.path and _is_saved(source.path):
-            loaded = datasets.load_from_disk(source.location)
-        else:
-            where = {"path": source.location, "name": source.config, "revision": source.revision}
-            builder = datasets.load_dataset_builder(**where)
-            if commit := re.search(r"@([0-9a-f]{40})", builder.base_path or ""):
-                source = replace(source, revision=commit[1])
-            # By default its CSV reader turns the texts "NA" and "None" into nulls.
-            options = {"keep_default_na": False} if builder.name == "csv" else {}
-            loaded = datasets.load_dataset(**where, **options, streaming=source.stream or bool(source.first))
-    if isinstance(loaded, dict):
-        split = source.split or ("train" if "train" in loaded else ", ".join(loaded))
-        if split not in loaded:
-            raise unknown("split", source.split or "train", loaded)
-        loaded = loaded[split]
-
-    def records() -> Iterator[Record]:
-        with _loading(source):
-            for batch in loaded.with_format("arrow").iter(batch_size=1024):
-                yield from batch.to_pylist()
-
-    return Opened(source, records())

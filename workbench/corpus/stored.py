@@ -27,5 +27,5 @@ def load(key: str) -> dict[str, Any] | None:
 
 
 def save(key: str, arrays: Mapping[str, Any]) -> None:
-    with replacing(_file(key)) as draft, draft.open("wb") as file:
+    with replacing(_file(key), secret=True) as draft, draft.open("wb") as file:
         np.savez(file, **arrays)

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.display import well_formed
-from workbench.errors import UserError, explained, unknown
+from workbench.errors import UserError, unknown
 from workbench.files import expanded
 from workbench.tables.grids import delimited_records, sheet_records
 from workbench.tables.json_files import json_records
-from workbench.tables.text import check_expansion, lines_of, opened, suffix_of
+from workbench.tables.text import lines_of, opened, suffix_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -25,17 +25,9 @@ def _line_records(path: Path) -> Iterator[Record]:
 
 
 def _parquet_records(path: Path) -> Iterator[Record]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
+    from workbench.tables.columnar import parquet_records
 
-    try:
-        with explained(f"read {path}"), pq.ParquetFile(path) as file:
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            check_expansion(path, path.stat().st_size, sum(group.total_byte_size for group in groups))
-            for batch in file.iter_batches(batch_size=1024):
-                yield from batch.to_pylist()
-    except pa.ArrowException as error:
-        raise UserError(f"{path} is not a readable Parquet file: {error}") from error
+    return parquet_records(path)
 
 
 READERS = {
