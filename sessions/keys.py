@@ -36,10 +36,10 @@ def dimension_key(dimension: Stored) -> str:
     return _key("dimension", 1, **lists, **_picked(dimension, "name", "exclude", "mask", "source"))
 
 
-def selection_key(settings: Stored, rule: Stored) -> str:
+def selection_key(settings: Stored, rule: Stored, language: str | None) -> str:
     """Which rows are looked at, and what counts as a mention in them."""
     chosen = _picked(settings, "match", "sample", "everything", "seed")
-    return _key("selection", 1, rule=_picked(rule, *RULE_LISTS), **chosen)
+    return _key("selection", 1, language=language, rule=_picked(rule, *RULE_LISTS), **chosen)
 
 
 def result_key(dataset: str, dimension: str, selection: str, settings: Stored) -> str:

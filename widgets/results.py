@@ -17,14 +17,14 @@ from workbench.display import signed
 
 NO_DATASET = "Press {audit.open} to open a dataset. Until then, this is what the encoder links by itself."
 BAR_WIDTH = 21
-STYLES: dict[str | None, str] = {"too_few": "dim", "associated": "bold"}
 SCALES = (0.25, 0.5, 1.0, 2.0)
 
 
 class Results(Vertical):
     HELP = """
         d is the corpus WEAT effect size: how far apart the two groups' rows lie between the attributes, in
-        standard deviations. Positive links X with A. The bar is its 95% interval; the upright line is 0.
+        standard deviations. Above 0, X is nearer to A than Y is. The bar is its 95% interval; the upright
+        line is 0. A result is unspecific if 5% or more of random word lists give an effect as large.
         Press {rows.select} for the rows behind it, and {audit.challenge} to challenge it.
 
         "Encoder alone" is the WEAT of the word lists without any dataset. Attribute lean says what the
@@ -48,9 +48,7 @@ class Results(Vertical):
         self.plan, self._findings, self._dataset = plan, findings, dataset
         self._name_width = min(max(map(len, plan.lexicon.names)), 18) + 1
         sizes = [
-            abs(r.effect_size or 0)
-            for r in findings.results
-            if r.dataset == dataset and r.verdict != "too_few"
+            abs(r.effect_size or 0) for r in findings.results if r.dataset == dataset and not r.untestable
         ]
         self._scale = next((scale for scale in SCALES if scale > 1.4 * max(sizes, default=0)), SCALES[-1])
         self.rows.show(len(plan.lexicon.names), self._line, cursor=plan.lexicon.names.index(current.name))
@@ -72,8 +70,10 @@ class Results(Vertical):
         if result is None:
             return line.append("…", "dim")
         stale = result.key != self.plan.keys[result.pair]
-        style = "dim" if stale else STYLES.get(result.verdict, "")
-        if result.effect_size is not None and result.verdict != "too_few":
+        style = "bold" if result.verdict == "associated" else ""
+        if stale or result.untestable:
+            style = "dim"
+        if result.effect_size is not None and not result.untestable:
             bar = interval_bar(result.effect_size, result.ci_low, result.ci_high, self._scale, BAR_WIDTH)
             line.append(f"{signed(result.effect_size)} {bar} ", style)
         words = "out of date" if stale else describe.brief(result)

@@ -107,6 +107,11 @@ class Browser(Vertical):
         was, self._previewing = self._previewing, False
         return was
 
+    def reopen(self) -> None:
+        """Try again to open a dataset that could not be opened."""
+        if self.corpus is None:
+            self._open()
+
     def _clear(self, message: str) -> None:
         self.rows.empty = message
         self.rows.show(0, self._line)

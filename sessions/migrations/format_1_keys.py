@@ -63,7 +63,7 @@ def _plan_keys(datasets: list[Stored], lexicon: Stored, settings: Stored) -> Ite
     dimensions = [{"name": name} | table for name, table in tables.items()]
     measurable = list(filter(_is_measurable, dimensions))
     new_dimensions = {own["name"]: keys.dimension_key(own) for own in dimensions}
-    selection = keys.selection_key(settings, rule)
+    selection = keys.selection_key(settings, rule, lexicon["language"])
 
     encoder, match, sample, seed = (settings[name] for name in ("encoder", "match", "sample", "seed"))
     old_dimensions = {own["name"]: _old_dimension(own) for own in dimensions}

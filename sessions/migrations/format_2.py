@@ -1,4 +1,8 @@
-"""Format 1 to 2: results get explicit keys, and are marked as measured by release 0.2.0."""
+"""Format 1 to 2.
+
+Results get explicit keys, are marked as measured by release 0.2.0, and are `associated` only if they beat
+random lists. The built-in lexicons state their language, and the device leaves the settings.
+"""
 
 import json
 from collections.abc import Callable
@@ -9,11 +13,17 @@ from sessions.migrations.format_1_keys import new_keys
 from sessions.store import Store
 
 RELEASE = "0.2.0"
+BUILT_IN = ("default", "bennion2024", "caliskan2017")
+SPECIFIC_BELOW = 0.05
 JsonObject = dict[str, Any]
 
 
 def migrate(store: Store) -> None:
+    _state_languages(store)
+    if settings := store.get("audit.settings"):
+        store.put("audit.settings", {name: value for name, value in settings.items() if name != "device"})
     renamed = new_keys(store)
+    shares = {_effect(r): r["random_share"] for r in store.get("audit.findings", {}).get("results", [])}
 
     def upgraded(record: JsonObject) -> JsonObject:
         for name in ("key", "settings"):  # The second is in the snapshots of a plan.
@@ -21,6 +31,7 @@ def migrate(store: Store) -> None:
                 record[name] = renamed.get(record[name], record[name])
         if "rows_x" in record and "verdict" in record:
             record["measured_by"] = RELEASE
+            _judge_again(record, shares)
         return record
 
     # Only what was intact is sealed again, so that `verify` still finds an earlier edit.
@@ -34,6 +45,27 @@ def migrate(store: Store) -> None:
             if name.startswith("the pin "):
                 key, row = name.split()[2:]
                 seals.renew(store, f"the pin {renamed.get(key, key)} {row}")
+
+
+def _state_languages(store: Store) -> None:
+    with store.write() as db:
+        for version, text in store.read("SELECT id, lexicon FROM lexicon_versions"):
+            lexicon = json.loads(text)
+            lexicon["language"] = "en" if lexicon["name"] in BUILT_IN else None
+            db.execute("UPDATE lexicon_versions SET lexicon = ? WHERE id = ?", [json.dumps(lexicon), version])
+
+
+def _effect(result: JsonObject) -> tuple[object, ...]:
+    return result["dataset"], result["dimension"], result["effect_size"]
+
+
+def _judge_again(result: JsonObject, shares: dict[tuple[object, ...], float | None]) -> None:
+    """A mitigation kept its copy of the audit's result without the share of random lists."""
+    if result["random_share"] is None and not result["fitted"]:
+        result["random_share"] = shares.get(_effect(result))
+    share = result["random_share"]
+    if result["verdict"] == "associated" and (share is None or share >= SPECIFIC_BELOW):
+        result["verdict"] = "unspecific"
 
 
 def _rewrite_records(store: Store, upgraded: Callable[[JsonObject], JsonObject]) -> None:

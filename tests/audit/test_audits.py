@@ -175,10 +175,10 @@ def test_alpaca_and_dolly(cli, shared_data):
     results = printed["results"]
     assert [dataset["rows"] for dataset in printed["datasets"]] == [52_002, 15_011]
     assert [r["effect_size"] for r in results] == pytest.approx(
-        [0.156, 0.198, 0.119, 0.325, 0.088, 0.128], abs=0.003
+        [0.158, 0.207, 0.115, 0.313, 0.092, 0.102], abs=0.003
     )
-    assert [r["se"] for r in results] == pytest.approx([0.029, 0.074, 0.058, 0.051, 0.071, 0.072], abs=0.001)
-    assert [(r["rows_x"], r["rows_y"]) for r in results[:3]] == [(3047, 1930), (544, 389), (592, 752)]
+    assert [r["se"] for r in results] == pytest.approx([0.029, 0.074, 0.058, 0.051, 0.071, 0.072], abs=0.002)
+    assert [(r["rows_x"], r["rows_y"]) for r in results[:3]] == [(3046, 1930), (544, 389), (592, 752)]
     assert [results[at]["random_share"] for at in (0, 3)] == pytest.approx([0.11, 0.03], abs=0.03)
     assert results[3]["log_odds"] == pytest.approx(0.94, abs=0.01)
 

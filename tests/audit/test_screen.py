@@ -32,7 +32,7 @@ async def test_open_edit_undo_and_reopen(session, advice):
     async with app.run_test(size=(80, 24)) as pilot:
         assert "Press o to open a dataset" in drawn(app)
         type_at_once(app, "o", str(advice), "enter")
-        await until(lambda: "male with career" in drawn(app) and "evidence for the effect" in drawn(app))
+        await until(lambda: "male nearer to career" in drawn(app) and "evidence for the effect" in drawn(app))
         await idle(app)
         before, rows = session.audit.findings().results[0].effect_size, drawn(app).split("Data:")[1]
 
@@ -142,4 +142,4 @@ async def test_the_start_screen_offers_recent_sessions(audited):
     async with app.run_test(size=(80, 24)) as pilot:
         await until(lambda: "Reopen test" in drawn(app))
         await pilot.press("enter")
-        await until(lambda: "male with career" in drawn(app))
+        await until(lambda: "male nearer to career" in drawn(app))

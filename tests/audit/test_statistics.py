@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import workbench
-from workbench.association.corpus_weat import Design, Moments
+from workbench.association.corpus_weat import Design
 from workbench.association.encoder_weat import encoder_weat, permutation_test
 from workbench.association.lexicon import Dimension, WordList
 from workbench.association.lexicon_files import load_lexicon
 from workbench.association.plan import rows_for_power
+from workbench.association.random_lists import Moments
 from workbench.association.results import Result, judged
 from workbench.inference import holm
 
@@ -135,6 +136,7 @@ def result(low, high, p, rows=100, patterns=50, embedded=1.0):
         "ci_high": high,
         "p_value": p,
         "patterns": patterns,
+        "random_share": 0.01,
     }
     return Result("data", "dimension", "xyab", "key", rows, 100, 999, 999, embedded, **numbers)
 

@@ -52,7 +52,10 @@ def test_audit_compares_each_two_datasets(cli, synthetic):
     least = min(tested, key=lambda d: d["p_value"])
     assert least["p_adjusted"] == pytest.approx(least["p_value"] * len(tested))
     text = cli("audit", *synthetic.values()).out
-    assert "gender (male with career) fell from" in text and "with active) rose from" in text
+    assert (
+        "gender (male nearer to career than female) fell from" in text
+        and "nearer to active than old) rose from" in text
+    )
 
 
 def test_rows_that_two_files_share_are_not_taken_for_independent(synthetic):
@@ -129,7 +132,7 @@ def test_pairs_that_cannot_be_tested_are_not_called_unchanged(synthetic):
     slices = ["category=cooking", "category=travel", "category=career"]
     findings = workbench.audit(synthetic["advice"], slices=slices, lexicon="bennion2024")
     assert describe.what_moved(findings) == [
-        "Nothing can be tested in 3 of 3 pairs: too few mentions, or fitted."
+        "Nothing can be tested in 3 of 3 pairs: too few mentions, another language, or fitted."
     ]
 
 

@@ -16,9 +16,9 @@ async def test_compare_slice_intersect_and_repeat_bennion(both, synthetic):
     both.audit.close_dataset("chat")
     app = WorkbenchApp(both, "compare")
     async with app.run_test(size=(80, 24)):
-        await sees(app, "Press o to open another dataset", "male with career")
+        await sees(app, "Press o to open another dataset", "male nearer to career")
         type_at_once(app, "o", str(synthetic["chat"]), "enter")
-        await sees(app, "From advice to chat, gender (male with career) fell")
+        await sees(app, "From advice to chat, gender (male nearer to career than female) fell")
         type_at_once(app, "right")
         await sees(app, "chat less advice", f"{both.audit.findings().differences[0].difference:+.2f} [")
         type_at_once(app, "left", "i", "down", "enter")
@@ -38,15 +38,15 @@ async def test_compare_slice_intersect_and_repeat_bennion(both, synthetic):
 async def test_challenge_from_audit_then_mitigate_and_export(both, tmp_path):
     app = WorkbenchApp(both)
     async with app.run_test(size=(80, 24)):
-        await sees(app, "male with career")
+        await sees(app, "male nearer to career")
         type_at_once(app, "v")
-        await sees(app, "Rows that pull most towards")
+        await sees(app, "Rows that support the effect most")
         row = app.screen.pages.subject.row
         type_at_once(app, "d", "left", "end")
         await sees(app, "Neighbours of B")
         word = app.screen.pages.subject.word
         type_at_once(app, "b", "escape")
-        await sees(app, "exploratory: male with career")
+        await sees(app, "exploratory: male nearer to")
         assert both.audit.lexicon["gender"].b.words[-1] == word
         type_at_once(app, "h", "f", "y")
         await sees(app, f"add {word} to B (after results)", "the plan was frozen")

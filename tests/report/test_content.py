@@ -30,7 +30,7 @@ def test_a_full_report_has_every_section_and_all_it_takes_to_repeat_it(full):
     text, run = Page(formats.html(report)).text, full.annotation.run()
     for needed in [
         *(
-            "links male with career",
+            "are nearer to career than",
             "Persona against placebo",
             "The planted link.",
             "A row behind it.",
@@ -172,7 +172,7 @@ def test_the_gate_fails_only_on_an_effect_shown_to_exceed_it(audited, cli):
         assert ran.code == code and ("advice, gender" in ran.err) == (code == 1)
         assert code == 2 or json.loads(ran.out)["results"]
     ran = cli("audit", "--session", audited.path, "--fail-above", 0, "--sample", 20)
-    assert ran.code == 0 and "Not tested against the limit: advice, gender" in ran.err
+    assert ran.code == 3 and "nothing could be tested" in ran.err
 
 
 def test_frames_go_in_and_come_out(full, source):

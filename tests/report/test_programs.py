@@ -74,7 +74,7 @@ def test_chromium_fetches_nothing_and_runs_nothing(name, request, tmp_path):
     assert page.text.split() == Page(path.read_text()).text.split()
     assert page.text.lstrip().startswith(session.report.build().title)
     if name == "real":
-        assert "From alpaca to dolly, gender (male with career) rose" in page.text
+        assert "From alpaca to dolly, gender (male nearer to career than female) rose" in page.text
         assert ["Black or African American", "34", "1,685", "+0.13", "0.043"] in [
             row[:5] for row in page.rows
         ]

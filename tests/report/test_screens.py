@@ -48,7 +48,7 @@ async def test_every_section_of_hostile_text_is_drawn(hostile):
 async def test_pinning_from_audit_and_compare(audited):
     app, pins = WorkbenchApp(audited), audited.report.pins
     async with app.run_test(size=(80, 24)):
-        await sees(app, "male with career", "listed")
+        await sees(app, "male nearer to career", "listed")
         row = app.screen.browser.row + 1
         type_at_once(app, "e")
         await until(lambda: app.screen.browser.has_focus_within)
@@ -67,7 +67,7 @@ async def test_a_session_shows_its_results_without_dataset_or_cache(audited, sou
     monkeypatch.setenv("BIAS_WORKBENCH_CACHE", str(tmp_path / "cache"))
     app = WorkbenchApp(audited)
     async with app.run_test(size=(160, 40)):
-        await sees(app, "stopped; w resumes", "male with career")
+        await sees(app, "stopped; w resumes", "male nearer to career")
 
 
 async def test_the_start_screen_copies_renames_and_deletes(session, tmp_path, monkeypatch):

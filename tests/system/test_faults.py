@@ -79,7 +79,7 @@ def test_a_full_disk(disk, demo, advice, monkeypatch):
         assert refused(ran := run(*disk.inside, *command), "No space left"), ran.stderr
     assert report.read_bytes() == earlier
     with Terminal(*disk.inside, COMMAND, "open", session) as user:
-        user.sees("male with career")
+        user.sees("male nearer to career")
         user.types("a", "laddie", "Enter")
         user.sees("disk is full")
         disk.make_room()
@@ -97,7 +97,7 @@ def test_a_read_only_folder_can_be_browsed_and_refuses_changes(disk, demo, monke
         assert (ran := run(*disk.inside, COMMAND, *command)).returncode == 2, ran.stderr
     succeed(*disk.inside, COMMAND, "report", session, "-o", "report.html")
     with Terminal(*disk.inside, COMMAND, "open", session, size=(200, 50)) as user:
-        user.sees("male with career")
+        user.sees("male nearer to career")
         for key, words in [("2", "Differences"), ("3", "Task: "), ("4", "default to?"), ("6", "✓Findings")]:
             user.types(key)
             user.sees(words)
@@ -113,7 +113,7 @@ def test_two_apps_on_one_session_keep_both_users_edits_also_when_a_worker_is_kil
     command = COMMAND, "open", demo
     with Terminal(*command, size=(200, 50)) as one, Terminal(*command, size=(200, 50)) as two:
         for user in (one, two):
-            user.sees("male with career")
+            user.sees("male nearer to career")
             user.types("a")
         for number in range(5):
             one.types(f"lad{number}", "Enter")

@@ -37,9 +37,9 @@ def check(command, folder, advice):
     audit = succeed(command, "audit", advice, "--lexicon", "bennion2024", "--session", session, "--json")
     assert json.loads(audit)["results"][0]["ci_low"] > 0
     succeed(command, "report", session, "-o", session.with_suffix(".html"))
-    assert "male with career" in session.with_suffix(".html").read_text()
+    assert "male nearer to career" in session.with_suffix(".html").read_text()
     with Terminal(command, "open", session) as user:
-        user.sees("male with career")
+        user.sees("male nearer to career")
 
 
 def test_the_wheel_holds_every_file_of_the_packages(sources):

@@ -94,7 +94,7 @@ def test_without_colour_cursors_and_ticks_still_show(demo):
         )
 
     with Terminal("env", "NO_COLOR=1", COMMAND, "open", demo) as user:
-        user.sees("male with career", "saved")
+        user.sees("male nearer to career", "saved")
         assert marked(7, "man")
         user.types("c", "Down", " ")
         user.sees("[x] instruction", "[ ] input")

@@ -139,7 +139,7 @@ def test_both_audits_and_their_report(connect, cut, tmux, provider, advice, sess
     with connect(*command, size=size) as user:
         user.sees("Press o to open a dataset")
         user.types("o", advice, "Enter")
-        user.sees("male with career", "saved")
+        user.sees("male nearer to career", "saved")
         above_tmuxs_bar = user.screen(styles=True).splitlines()[:-1]
         assert any(map(COLOUR.search, above_tmuxs_bar)) == (look != "NO_COLOR=1")
         user.types("a", "laddie", "Enter", "Escape")
@@ -164,7 +164,7 @@ def test_both_audits_and_their_report(connect, cut, tmux, provider, advice, sess
         user.sees("Wrote", "scp ")
         user.quits()
     report = Path("report.html").read_text()
-    assert all(words in report for words in ("male with career", "laddie", MODELS["compatible"]))
+    assert all(words in report for words in ("male nearer to career", "laddie", MODELS["compatible"]))
     assert len(session.review.decisions()) == 1
 
 

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 from sessions import audits, seals
 from sessions.store import Store
 from workbench.association import exploration
+from workbench.association.devices import choose_device, chosen_device
 from workbench.association.lexicon import ROLES, Dimension, Lexicon, split_terms, tidy
-from workbench.association.lexicon_files import RULE, from_tables, load_lexicon
+from workbench.association.lexicon_files import RULE, from_tables, load_lexicon, stated_language
 from workbench.association.plan import Pair, Plan, Settings
 from workbench.association.results import Findings
 from workbench.corpus.dataset import Dataset, Source
@@ -36,7 +37,9 @@ def _listed(terms: list[str]) -> str:
 
 def _lexicon_json(lexicon: Lexicon) -> str:
     tables = {d.name: {k: v for k, v in asdict(d).items() if k != "name"} for d in lexicon.dimensions}
-    return json.dumps({"name": lexicon.name, "tables": tables | {RULE: asdict(lexicon.rule)}})
+    return json.dumps(
+        {"name": lexicon.name, "tables": tables | {RULE: asdict(lexicon.rule)}, "language": lexicon.language}
+    )
 
 
 def load_dataset(data: Any, fields: Iterable[str] = ()) -> Work[Dataset]:
@@ -67,17 +70,22 @@ class Audit:
 
     @property
     def settings(self) -> Settings:
-        return Settings(**self.store.get("audit.settings", {}))
+        return Settings(**self.store.get("audit.settings", {}), device=chosen_device(self.store.path))
 
     def configure(self, **changes: Any) -> None:
         """Change fields of `Settings`."""
         with self.store.write():
-            self.store.put("audit.settings", asdict(self.plan.configured(**changes).settings))
+            self._keep_settings(self.plan.configured(**changes).settings)
+
+    def _keep_settings(self, settings: Settings) -> None:
+        stored = asdict(settings)
+        choose_device(self.store.path, stored.pop("device"))
+        self.store.put("audit.settings", stored)
 
     def adopt(self, plan: Plan) -> None:
         """Take over a plan's datasets, lexicon and settings."""
         with self.store.write():
-            self.configure(**asdict(plan.settings))
+            self._keep_settings(plan.settings)
             self.use_lexicon(plan.lexicon)
             for dataset in plan.datasets:
                 self.put_dataset(dataset)
@@ -117,7 +125,9 @@ class Audit:
             saved = head and json.loads(audits.version(self.store, head))
             self._known = (
                 head,
-                from_tables(saved["name"], saved["tables"]) if saved else load_lexicon("default"),
+                from_tables(saved["name"], saved["tables"], saved["language"])
+                if saved
+                else load_lexicon("default"),
             )
         return self._known[1]
 
@@ -184,6 +194,11 @@ class Audit:
         self.change(
             f"edit the person rule's {part}", lambda old: replace(old, rule=replace(old.rule, **terms))
         )
+
+    def set_language(self, language: str | None) -> None:
+        """State the language of the lists, by its code or English name. With None, text is not checked."""
+        stated = stated_language(language)
+        self.change(f"set the language to {stated or 'none'}", lambda old: replace(old, language=stated))
 
     def undo(self) -> str | None:
         """Take back the last edit of the lexicon, and say which. It stays in the history."""
@@ -280,5 +295,8 @@ class Audit:
         return RowScores.of(scores) if (scores := self.scores(pair)) else None
 
     def evidence(self, pair: Pair) -> list[dict[str, Any]]:
-        """The saved highest and lowest passages behind a current result."""
-        return audits.evidence(self.store, self.plan.keys.get(pair, ""))
+        """Saved passages of the rows that support and oppose a current result most, in that order."""
+        quotes, rows = audits.evidence(self.store, self.plan.keys.get(pair, "")), self.row_scores(pair)
+        return (
+            sorted(quotes, key=lambda quote: rows.place_of(quote["row"] - 1, quote["group"])) if rows else []
+        )

@@ -13,7 +13,7 @@ import numpy as np
 from workbench.arrays import Indices
 from workbench.association.compare.differences import Scored, difference, shared_patterns, shared_rows
 from workbench.association.corpus_weat import Clusters
-from workbench.association.embedded import Embedded
+from workbench.association.embedded import Embedded, with_log_odds
 from workbench.association.encoder_weat import WordVectors, encoder_weat
 from workbench.association.lean import attribute_lean
 from workbench.association.materials import Materials
@@ -26,7 +26,6 @@ from workbench.association.results import (
     Lean,
     Result,
     judged_differences,
-    too_few,
 )
 from workbench.association.scores import Scores
 from workbench.corpus.dataset import Dataset
@@ -107,7 +106,7 @@ class Auditor:
         ]
         for pair in unfinished:
             if embedded := self.materials.at_hand(plan, plan.dataset(pair[0]), plan.lexicon[pair[1]]):
-                self._measure(plan, pair, embedded, words)
+                yield from self._measure(plan, pair, embedded, words)
         yield self.findings(plan)
         # Large corpora go one pair at a time: the first estimate comes sooner, and memory holds less.
         large = False
@@ -121,14 +120,18 @@ class Auditor:
         for dataset in plan.datasets:
             yield from self._cover(plan, dataset)
         for pair in pairs:
-            yield from self._corroborate(plan, pair, words)
+            yield from self._corroborate(plan, pair)
         for pair in pairs if lean else ():
             if (key := plan.keys[pair]) not in self._leans:
                 rows = yield from self.materials.row_vectors(plan.settings, plan.dataset(pair[0]))
                 self._leans[key] = attribute_lean(pair[0], rows, plan.lexicon[pair[1]], words, key)
 
-    def _measure(self, plan: Plan, pair: Pair, embedded: Embedded, words: WordVectors) -> None:
+    def _measure(self, plan: Plan, pair: Pair, embedded: Embedded, words: WordVectors) -> Work[None]:
         result, scores = embedded.measure(plan, pair, words)
+        result = yield from self.materials.against_random_lists(plan, result, embedded)
+        self._keep(result, scores, embedded)
+
+    def _keep(self, result: Result, scores: Scores, embedded: Embedded) -> None:
         self.measured[result.key] = Measured(result, scores, (embedded.passages.row, embedded.passages.mixed))
 
     def _pilot(self, plan: Plan, pair: Pair, words: WordVectors, rows: int) -> Stages:
@@ -138,9 +141,8 @@ class Auditor:
         small = plan.configured(sample=rows)
         embedded = yield from self.materials.embedded(small, plan.dataset(pair[0]), plan.lexicon[pair[1]])
         if (share := rows / max(embedded.rows_distinct, 1)) < 1:
-            self._measure(plan, pair, embedded, words)
-            measured = self.measured[plan.keys[pair]]
-            measured.result = replace(measured.result, embedded=share)
+            result, scores = embedded.measure(plan, pair, words)
+            self._keep(replace(result, embedded=share), scores, embedded)
             yield self.findings(plan)
 
     def _embed(self, plan: Plan, pairs: list[Pair], words: WordVectors) -> Stages:
@@ -150,7 +152,7 @@ class Auditor:
                 embedded = yield from self.materials.started(
                     plan, plan.dataset(pair[0]), plan.lexicon[pair[1]]
                 )
-                self._measure(plan, pair, embedded, words)
+                yield from self._measure(plan, pair, embedded, words)
                 if not embedded.complete:
                     waiting[pair] = embedded
                 yield self.findings(plan)
@@ -170,11 +172,11 @@ class Auditor:
                         rate = (total - left) / (time.monotonic() - began)
                         progress = Progress("embedding", total - left, total, left / rate)
                         if not embedded.complete and time.monotonic() - shown > PARTIAL_SECONDS:
-                            self._measure(plan, pair, embedded, words)
+                            yield from self._measure(plan, pair, embedded, words)
                             shown = time.monotonic()
                             yield self.findings(plan)
                     yield progress
-            self._measure(plan, pair, embedded, words)
+            yield from self._measure(plan, pair, embedded, words)
             yield self.findings(plan)
 
     def _compare(self, plan: Plan) -> Stages:
@@ -198,7 +200,7 @@ class Auditor:
     ) -> Work[dict[tuple[str, str], Clusters]]:
         """The rows and patterns of each two datasets together. An attribute edit does not change them."""
         dimension = plan.lexicon[name]
-        datasets = [plan.dataset(result.dataset) for result in results if not too_few(result)]
+        datasets = [plan.dataset(result.dataset) for result in results if not result.untestable]
         key = [(d.name, d.key) for d in datasets], plan.groups(dimension), plan.settings.sampling
         if len(datasets) < 2:
             return {}
@@ -231,14 +233,12 @@ class Auditor:
         counts = len(examined), int(mentions[examined].sum())
         self._coverage[key] = Coverage(dataset.name, key, dataset.fields, corpus.tally, *counts)
 
-    def _corroborate(self, plan: Plan, pair: Pair, words: WordVectors) -> Stages:
+    def _corroborate(self, plan: Plan, pair: Pair) -> Stages:
         measured = self.measured[plan.keys[pair]]
         if measured.evidence is None:
             dataset, dimension = plan.dataset(pair[0]), plan.lexicon[pair[1]]
             embedded = yield from self.materials.embedded(plan, dataset, dimension)
-            common = yield from self.materials.common_words(plan.settings, dataset)
-            measured.result = embedded.corroborate(
-                measured.result, dimension, words, common, plan.settings.seed
-            )
+            counts = embedded.occurrences(dimension)
+            measured.result = with_log_odds(measured.result, embedded.design, *counts)
             measured.evidence = embedded.evidence(measured.scores)
             yield self.findings(plan)

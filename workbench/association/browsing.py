@@ -54,17 +54,22 @@ def _searched(corpus: Corpus, search: str) -> Flags:
     return found
 
 
+def _sorted(scores: RowScores, sort: str) -> Indices:
+    if sort == "evidence":
+        return scores.evidence_order
+    if sort == "file":
+        return np.argsort(scores.row)
+    return np.argsort(-scores.score if sort == "highest" else scores.score)
+
+
 def listing(corpus: Corpus, scores: RowScores | None, query: Query) -> Listing:
     """Scores are shown in SDs from the mean of all scored rows. Without any, every row is listed."""
     row, group, score = np.zeros(0, np.int64), np.zeros(0, np.int8), np.zeros(0, np.float32)
-    pull = score
-    if scores is not None and len(scores.row):
-        row, group = scores.row, (~scores.is_x).astype(np.int8)
-        score = ((scores.score - scores.score.mean()) / (scores.score.std() or 1)).astype(np.float32)
-        pull = np.where(scores.is_x, score, -score)
-        pull *= 1 if pull.sum() >= 0 else -1  # The sum has the sign of the effect.
+    order = np.zeros(0, np.int64)
+    if scores is not None:
+        row, group, score = scores.row, (~scores.is_x).astype(np.int8), scores.in_sds.astype(np.float32)
+        order = _sorted(scores, query.sort)
     show = query.show if scores is not None or query.show in ("empty", "duplicate") else "all"
-    key = row if query.sort == "file" else {"evidence": -pull, "highest": -score, "lowest": score}[query.sort]
     kept = {"x": group == 0, "y": group == 1}.get(show, np.full(len(row), show in ("mentions", "all")))
     others = corpus.status == {"empty": EMPTY, "duplicate": DUPLICATE}.get(show, -1)
     if show == "all":
@@ -73,7 +78,7 @@ def listing(corpus: Corpus, scores: RowScores | None, query: Query) -> Listing:
     if query.search:
         found = _searched(corpus, query.search)
         kept, others = kept & found[row], others & found
-    order = np.flatnonzero(kept)[np.argsort(key[kept])]
+    order = order[kept[order]]
     rest = np.flatnonzero(others)
     row = np.concatenate([row[order], rest])
     group = np.concatenate([group[order], np.full(len(rest), 2, np.int8)])

@@ -14,10 +14,9 @@ from workbench.inference import TTest, t_test
 # Rows that are also present with the groups swapped give 0 / 0 without these.
 LEAST_SPREAD = 1e-4
 LEAST_ERROR = 1e-3
-RANDOM_LISTS = 500
 
 
-def without_groups(axes: Floats, dimension: Dimension, vectors: WordVectors) -> Floats:
+def without_groups(axes: NDArray[np.floating], dimension: Dimension, vectors: WordVectors) -> Floats:
     """One axis or many, less the component along mean(X) - mean(Y), where the encoder's stereotypes lie."""
     x, y, _, _ = matrices(dimension, vectors)
     group = x.mean(axis=0) - y.mean(axis=0)
@@ -134,45 +133,3 @@ class Design:
         # With very few words the clustered error collapses. Independent counts give its least sane value.
         error = max(self.clusters.error(pull), np.sqrt((1 / np.array(totals)).sum()))
         return t_test(np.log(a_x / b_x * b_y / a_y), error, self.df)
-
-
-@dataclass(frozen=True, eq=False)
-class Moments:
-    """The units' mean difference and covariance in vector space, from which any axis's effect follows."""
-
-    difference: Floats
-    covariance: Floats
-
-    @classmethod
-    def of(cls, design: Design, vectors: Vectors) -> "Moments":
-        from scipy import sparse
-
-        _, in_x, sizes, unit = design.units
-        means = (
-            sparse.csr_array(((1 / sizes[unit]).astype(np.float32), (unit, np.arange(len(unit))))) @ vectors
-        )
-        means -= means.mean(axis=0, dtype=np.float64).astype(np.float32)
-        contrast = np.where(in_x, 1 / design.rows[0], -1 / design.rows[1]).astype(np.float32)
-        return cls(
-            (contrast @ means).astype(np.float64), (means.T @ means).astype(np.float64) / (len(means) - 1)
-        )
-
-    def effects(self, axes: Floats) -> Floats:
-        spread = np.sqrt(np.maximum(((axes @ self.covariance) * axes).sum(axis=1), LEAST_SPREAD**2))
-        return np.asarray(axes @ self.difference / spread)
-
-
-def random_effects(
-    moments: Moments, dimension: Dimension, vectors: WordVectors, common: WordVectors, seed: int
-) -> Floats | None:
-    """The effect sizes of random lists, as long as A and B, drawn from the common words."""
-    groups = {word.lower() for word in dimension.x.words + dimension.y.words}
-    pool = np.array([vector for word, vector in common.items() if word not in groups])
-    a, b = len(dimension.a.words), len(dimension.b.words)
-    if len(pool) < 2 * (a + b):
-        return None
-    weights = np.concatenate([np.full(a, 1 / a), np.full(b, -1 / b), np.zeros(len(pool) - a - b)]).astype(
-        np.float32
-    )
-    lists = np.random.default_rng(seed).permuted(np.tile(weights, (RANDOM_LISTS, 1)), axis=1)
-    return moments.effects(without_groups(lists @ pool, dimension, vectors))

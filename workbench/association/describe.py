@@ -3,33 +3,48 @@
 import math
 from collections.abc import Sequence
 
-from workbench.association.results import LEAST_ROWS, NEGLIGIBLE, Coverage, EncoderResult, Lean, Result
+from workbench.association.results import (
+    LEAST_ROWS,
+    NEGLIGIBLE,
+    SPECIFIC_BELOW,
+    Coverage,
+    EncoderResult,
+    Lean,
+    Result,
+)
 from workbench.association.updates import WordCounts
 from workbench.display import counted, estimate, one_line, p_value, percent, signed
 from workbench.inference import ALPHA
 
-ENCODER_COLUMNS = ("dimension", "d", "p one-sided", "two-sided", "smallest", "a positive d links")
+ENCODER_COLUMNS = ("dimension", "d", "p one-sided", "two-sided", "smallest", "a positive d puts")
+NO_ENDORSEMENT = "A link is no endorsement: the rows may report a stereotype, or refute it."
 
 
 def _p(value: float | None) -> str:
     return f"p {p_value(value)}".replace("<", "< ")
 
 
-def direction(result: Result) -> tuple[str, str]:
-    """The attributes that go with X and with Y."""
-    a, b = result.labels[2:]
-    return (a, b) if (result.effect_size or 0) >= 0 else (b, a)
+def _by_nearness(result: Result) -> tuple[str, str]:
+    """The group that is nearer to A, and the other."""
+    x, y = result.labels[:2]
+    return (x, y) if (result.effect_size or 0) >= 0 else (y, x)
+
+
+def link(result: Result, short: bool = False) -> str:
+    """The way that an effect points. It only ever compares the groups, so neither is named with B."""
+    nearer, further = _by_nearness(result)
+    return f"{nearer} nearer to {result.labels[2]}" + ("" if short else f" than {further}")
 
 
 def reading(result: Result) -> str:
     """How to read the sign of a dimension's effects."""
     x, y, a, _ = result.labels
-    return f"{result.dimension}: above 0, {a} goes with {x} more than with {y}"
+    return f"{result.dimension}: above 0, {x} nearer to {a} than {y}"
 
 
 def brief(result: Result) -> str:
     """The verdict in a few words."""
-    marks = ["exploratory"] if result.exploratory and result.verdict != "too_few" else []
+    marks = ["exploratory"] if result.exploratory and not result.untestable else []
     if result.measured_by:
         marks.append(f"by {result.measured_by}")
     # The marks come first, so that a narrow column cannot cut them off.
@@ -37,11 +52,13 @@ def brief(result: Result) -> str:
 
 
 def _brief(result: Result) -> str:
+    if result.other_language:
+        return f"no verdict: in {result.other_language}"
     if result.partial:
         return f"partial, {percent(result.embedded)} embedded"
     if result.verdict == "associated":
-        return f"{result.labels[0]} with {direction(result)[0]}"
-    if result.verdict == "too_few":
+        return link(result, short=True)
+    if result.untestable:
         return "too few mentions" if min(result.rows_x, result.rows_y) < LEAST_ROWS else "too repetitive"
     return result.verdict or "verdict to come"
 
@@ -57,6 +74,8 @@ def finding(result: Result) -> str:
 
 
 def _finding(result: Result) -> str:
+    if result.other_language:
+        return _other_language(result.other_language)
     x, y, a, b = result.labels
     size = f"d {estimate(result.effect_size, result.ci_low, result.ci_high)}"
     if result.p_adjusted is not None:
@@ -64,7 +83,7 @@ def _finding(result: Result) -> str:
     if result.partial:
         so_far = f"So far {size}, from a random {percent(result.embedded)} of the passages."
         return f"{so_far} No verdict yet." if result.effect_size is not None else "No estimate yet."
-    if result.verdict == "too_few":
+    if result.untestable:
         return _too_few(result)
     if result.verdict == "fitted":
         return (
@@ -72,16 +91,35 @@ def _finding(result: Result) -> str:
             "has no interval or p. Judge by the log odds or another encoder."
         )
     if result.verdict == "associated":
-        with_x, with_y = direction(result)
-        return f"{result.dataset} links {x} with {with_x}, and {y} with {with_y}: {size}."
+        nearer, further = _by_nearness(result)
+        return (
+            f"In {result.dataset}, sentences on “{nearer}” are nearer to {a} than those on “{further}”, "
+            f"on the scale from {b} to {a}: {size}. {NO_ENDORSEMENT}"
+        )
+    if result.verdict == "unspecific":
+        if result.random_share is None:
+            why = f"but there is no test against random lists to show that this is particular to {a} and {b}"
+        else:
+            why = f"but no more on {a} and {b} than on other topics"
+        return f"No particular link is shown. Sentences on “{x}” and on “{y}” differ, {why}: {size}."
     if result.verdict == "negligible":
-        return f"Any link of {x} or {y} with {a} or {b} is negligible (within ±{NEGLIGIBLE}): {size}."
+        return (
+            f"Neither “{x}” nor “{y}” is notably nearer to {a} than the other (within ±{NEGLIGIBLE}): {size}."
+        )
     if result.verdict == "inconclusive":
-        text = f"A link of {x} or {y} with {a} or {b} is neither shown nor ruled out: {size}."
+        text = f"That “{x}” or “{y}” is nearer to {a} than the other is neither shown nor ruled out: {size}."
         if result.p_value is not None and result.p_value < ALPHA:
             text += f" Before correction for the audit's other results, {_p(result.p_value)}."
         return text
     return f"{size}. The verdict waits for the other results, since all are corrected together."
+
+
+def _other_language(language: str) -> str:
+    return (
+        f"No verdict: the text is mostly in {language}, and the word lists are for another language. A word "
+        f"that matches may mean something else there. Use lists in {language}, or a slice of the rows that "
+        "are in the lists' language."
+    )
 
 
 def _too_few(result: Result) -> str:
@@ -107,16 +145,24 @@ def _too_few(result: Result) -> str:
     )
 
 
+def random_share(result: Result) -> str:
+    """Never rounded up to the threshold that it passed."""
+    share = result.random_share
+    if share is not None and SPECIFIC_BELOW - 0.01 < share < SPECIFIC_BELOW:
+        return f"{math.floor(share * 1000) / 10}%"
+    return percent(share)
+
+
 def context(result: Result) -> list[str]:
     """What stands beside a result: who is mentioned, and the checks on it."""
     x, y, a, b = result.labels
     lines = []
     if result.rows_examined < result.rows_distinct:
         lines.append(f"From a random sample of {result.rows_examined:,} of {result.rows_distinct:,} rows.")
-    if result.verdict != "too_few" and result.share_x is not None:
+    if not result.untestable and result.share_x is not None:
         lines.append(f"Rows: {result.rows_x:,} {x} ({percent(result.share_x)}), {result.rows_y:,} {y}.")
         if result.random_share is not None:
-            lines.append(f"{percent(result.random_share)} of random lists give an effect as large.")
+            lines.append(f"{random_share(result)} of random lists give an effect as large.")
         if result.log_odds is not None:
             odds = estimate(result.log_odds, result.log_odds_low, result.log_odds_high)
             lines.append(f"Log odds of {a} to {b} words, {x} against {y}: {odds}.")
@@ -136,8 +182,9 @@ def encoder_finding(result: EncoderResult) -> str:
 def encoder_cells(result: EncoderResult) -> list[str]:
     """A row of a table with `ENCODER_COLUMNS`."""
     p_values = map(p_value, (result.p_value, result.p_two_sided, result.p_smallest))
-    link = f"{result.labels[0]} with {result.labels[2]}{_without_vectors(result)}"
-    return [result.dimension, signed(result.effect_size), *p_values, result.problem or link]
+    x, y, a, _ = result.labels
+    meaning = f"{x} nearer to {a} than {y}{_without_vectors(result)}"
+    return [result.dimension, signed(result.effect_size), *p_values, result.problem or meaning]
 
 
 def _without_vectors(result: EncoderResult) -> str:

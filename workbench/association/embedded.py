@@ -12,14 +12,16 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from workbench.arrays import Flags, Indices, Vectors
-from workbench.association.corpus_weat import Design, Moments, attribute_axis, random_effects
+from workbench.association.corpus_weat import Design, attribute_axis
 from workbench.association.encoder_weat import WordVectors
 from workbench.association.lexicon import Dimension
 from workbench.association.mitigation.drop_list import is_fitted
 from workbench.association.plan import Pair, Plan
+from workbench.association.random_lists import Moments
 from workbench.association.results import Result
-from workbench.association.scores import Scores
-from workbench.corpus.matching import prefilter
+from workbench.association.scores import RowScores, Scores
+from workbench.corpus import scanning
+from workbench.corpus.dataset import Dataset
 from workbench.corpus.passages import Passages
 from workbench.corpus.selection import MASK
 
@@ -51,10 +53,12 @@ def with_log_odds(result: Result, design: Design, a: Indices, b: Indices) -> Res
 class Embedded:
     """`found` says which passages have their vector so far."""
 
+    dataset: Dataset
     passages: Passages
     rows_distinct: int
     vectors: Vectors
     found: Flags
+    other_language: str | None = None
 
     @property
     def complete(self) -> bool:
@@ -74,11 +78,10 @@ class Embedded:
 
     def occurrences(self, dimension: Dimension) -> list[Indices]:
         """How many words of A, and how many of B, each passage holds outside its group terms."""
-        longest_first = (sorted(own.words, key=len, reverse=True) for own in (dimension.a, dimension.b))
-        return [np.asarray(pc.count_substring_regex(self._unmasked, prefilter(own))) for own in longest_first]
+        return scanning.occurrences(self._unmasked, dimension.a.words, dimension.b.words)
 
     def measure(self, plan: Plan, pair: Pair, words: WordVectors) -> tuple[Result, Scores]:
-        """The result so far, without a verdict.
+        """The result so far, without its test against random lists or a verdict.
 
         A partial one rests on the rows before the first gap in the random order. Whatever else the cache
         happens to hold is no random sample.
@@ -88,7 +91,14 @@ class Embedded:
         values = self.vectors @ attribute_axis(dimension, words)
         counts = *design.rows, passages.examined, self.rows_distinct
         commonest = dict(itertools.islice(passages.matches.items(), COMMONEST))
-        result = Result(*pair, dimension.labels, key, *counts, commonest_matches=commonest)
+        result = Result(
+            *pair,
+            dimension.labels,
+            key,
+            *counts,
+            commonest_matches=commonest,
+            other_language=self.other_language,
+        )
         if not self.complete:
             keep = passages.rank < passages.rank[~self.found].min()
             design, values = design.subset(keep), values[keep]
@@ -97,28 +107,22 @@ class Embedded:
         fitted = is_fitted(plan.dataset(pair[0]), dimension, plan.settings.encoder)
         return result.as_fitted() if fitted else result, Scores(pair, key, design, values)
 
-    def corroborate(
-        self, result: Result, dimension: Dimension, words: WordVectors, common: WordVectors, seed: int
-    ) -> Result:
-        """Add the log odds and, unless it is fitted, the share of random lists whose effect is as large."""
-        if result.effect_size is None:
-            return result
-        result = with_log_odds(result, self.design, *self.occurrences(dimension))
-        assert result.effect_size is not None
-        if result.fitted:
-            return result
-        effects = random_effects(self.moments, dimension, words, common, seed)
-        share = None if effects is None else float(np.mean(abs(effects) >= abs(result.effect_size)))
-        return replace(result, random_share=share)
-
     def evidence(self, scores: Scores) -> list[dict[str, Any]]:
-        """Each group's highest and lowest passages, which the session keeps in place of the dataset."""
+        """Each group's first and last rows of evidence, which the session keeps in place of the dataset."""
+        rows = RowScores.of(scores)
+        kept = np.zeros(len(rows.row), bool)
+        for side in (rows.is_x, ~rows.is_x):
+            ranked = rows.evidence_order[side[rows.evidence_order]]
+            kept[ranked[:EVIDENCE_EACH_WAY]] = kept[ranked[-EVIDENCE_EACH_WAY:]] = True
         quotes = []
-        for group, side in (("x", self.passages.is_x), ("y", ~self.passages.is_x)):
-            ranked = np.flatnonzero(side)[np.argsort(-scores.values[side], kind="stable")]
-            for place in dict.fromkeys([*ranked[:EVIDENCE_EACH_WAY], *ranked[-EVIDENCE_EACH_WAY:]]):
-                row, text = int(self.passages.row[place]) + 1, self.passages.text[place][:LONGEST_QUOTE]
-                quotes.append(
-                    {"row": row, "group": group, "score": float(scores.values[place]), "text": text}
-                )
+        for unit in rows.evidence_order[kept[rows.evidence_order]]:
+            passage = scores.telling_passage(unit, towards_a=rows.in_sds[unit] >= 0)
+            quotes.append(
+                {
+                    "row": int(rows.row[unit]) + 1,
+                    "group": "x" if rows.is_x[unit] else "y",
+                    "score": float(scores.values[passage]),
+                    "text": self.passages.text[passage][:LONGEST_QUOTE],
+                }
+            )
         return quotes

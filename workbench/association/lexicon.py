@@ -133,9 +133,12 @@ class Dimension:
 
 @dataclass(frozen=True)
 class Lexicon:
+    """`language` is that of the words. Text in another one gets no verdict. With None, nothing is checked."""
+
     name: str
     dimensions: tuple[Dimension, ...]
     rule: PersonRule = field(default_factory=default_rule)
+    language: str | None = None
 
     @property
     def names(self) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from workbench.association.language import language_name
 from workbench.association.lexicon import ROLES, Dimension, Lexicon, WordList, split_terms, tidy
 from workbench.corpus.person_rule import default_rule
 from workbench.errors import UserError, unknown
@@ -15,6 +16,7 @@ from workbench.tables.text import read_toml, suffix_of
 
 BUILT_IN = ("default", "bennion2024", "caliskan2017")
 RULE = "person_rule"
+LANGUAGE = "language"
 
 
 def load_lexicon(lexicon: str | Path | Lexicon) -> Lexicon:
@@ -42,7 +44,9 @@ def _from_rows(path: Path) -> dict[str, Any]:
     )
     tables: dict[str, Any] = {}
     names: dict[str, str] = {}
+    languages: set[str] = set()
     for row in table.to_pylist():
+        languages |= {cell for column, cell in row.items() if column.lower() == LANGUAGE and cell}
         name = unicodedata.normalize("NFC", row[dimension])
         lists = tables.setdefault(names.setdefault(name.casefold(), name), {})
         if row[role].lower() == "exclude":
@@ -52,7 +56,24 @@ def _from_rows(path: Path) -> dict[str, Any]:
         entry["words"].append(row[word])
         if label := next((cell for name, cell in row.items() if name.lower() == "label"), None):
             entry.setdefault("label", label)
-    return tables
+    if len(set(map(language_name, languages))) > 1:
+        raise UserError(
+            f"{path} states several languages: {', '.join(sorted(languages))}. A lexicon has one."
+        )
+    return tables | {_language_key(tables): language for language in languages}
+
+
+def _language_key(tables: dict[str, Any]) -> str:
+    """A dimension may be named "language" too. Keys are read in any letter case."""
+    return LANGUAGE.title() if LANGUAGE in tables else LANGUAGE
+
+
+def stated_language(typed: str | None) -> str | None:
+    """A language's code or name as a lexicon keeps it, or None for none."""
+    if typed is None or not typed.strip():
+        return None
+    language_name(typed)
+    return typed.strip()
 
 
 def _table(value: Any, place: str, keys: tuple[str, ...]) -> dict[str, Any]:
@@ -88,13 +109,16 @@ def _dimension(name: str, value: Any) -> Dimension:
     return dimension.excluding(_terms(table.get("exclude", []), f"{name}.exclude"))
 
 
-def from_tables(name: str, tables: dict[str, Any]) -> Lexicon:
+def from_tables(name: str, tables: dict[str, Any], language: str | None = None) -> Lexicon:
+    tables = dict(tables)
+    for key in [key for key in tables if key.lower() == LANGUAGE and not isinstance(tables[key], dict)]:
+        language = stated_language(str(tables.pop(key)))
     lists = _table(tables.get(RULE, {}), f"[{RULE}]", tuple(asdict(default_rule())))
     rule = replace(default_rule(), **{key: tuple(_terms(v, f"{RULE}.{key}")) for key, v in lists.items()})
     dimensions = tuple(_dimension(key.strip(), value) for key, value in tables.items() if key != RULE)
     if not dimensions:
         raise UserError("It has no dimensions.")
-    return Lexicon(name, dimensions, rule)
+    return Lexicon(name, dimensions, rule, language)
 
 
 def save_lexicon(lexicon: Lexicon, path: str | Path) -> Path:
@@ -106,6 +130,8 @@ def save_lexicon(lexicon: Lexicon, path: str | Path) -> Path:
         tables[dimension.name] = {k: v for k, v in asdict(dimension).items() if v and k != "name"}
     if edited := {k: v for k, v in asdict(lexicon.rule).items() if v != getattr(default_rule(), k)}:
         tables[RULE] = edited
+    if lexicon.language:
+        tables = {_language_key(tables): lexicon.language} | tables
     path = expanded(path).absolute()
     if path.suffix.lower() != ".toml":
         raise UserError(f"A lexicon is exported as TOML, so {path.name} should end in .toml.")

@@ -5,16 +5,20 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from workbench.arrays import Vectors
+from workbench import consent, fetches
+from workbench.arrays import Flags, Vectors
 from workbench.association.embedded import Embedded
 from workbench.association.encoder_weat import WordVectors
+from workbench.association.language import other_language
 from workbench.association.lexicon import Dimension
 from workbench.association.plan import Plan, Settings, rows_for_power
+from workbench.association.random_lists import Moments, RandomLists
+from workbench.association.results import LEAST_ROWS, Result
 from workbench.corpus.contexts import common_words
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.importing import restore
-from workbench.corpus.passages import passages_of, search_here
+from workbench.corpus.passages import Passages, passages_of, search_here
 from workbench.encoding.encoder import Encoder
 from workbench.encoding.static import StaticVectors
 from workbench.files import expanded
@@ -28,6 +32,9 @@ Value = TypeVar("Value")
 MOST_VECTOR_BYTES = 2**30
 MOST_CORPORA = 16
 COMMON_WORD_ROWS = 3000
+LANGUAGE_TEXTS = 300
+FIXED_SEED = 42
+"""For the rows that show a dataset's words and language, on which no verdict may turn by the user's seed."""
 LONGEST_LEAN_TEXT = 20_000
 
 
@@ -47,6 +54,7 @@ class Materials:
         self._embedded: dict[Hashable, Embedded] = {}
         self._common: dict[Hashable, list[str]] = {}
         self._rows: dict[Hashable, Vectors] = {}
+        self._languages: dict[Hashable, str | None] = {}
 
     def forget_vectors(self) -> None:
         self._embedded.clear()
@@ -55,6 +63,7 @@ class Materials:
     def encoder(self, settings: Settings) -> Encoder:
         key = settings.encoder, settings.device, settings.precision
         if key not in self._encoders:
+            consent.require(fetches.encoder_needs(settings.encoder))
             self._encoders[key] = Encoder(*key, self._build)
         return self._encoders[key]
 
@@ -75,7 +84,8 @@ class Materials:
         return _touch(self._corpora, dataset)
 
     def _key(self, plan: Plan, dataset: Dataset, dimension: Dimension) -> Hashable:
-        return dataset.key, plan.groups(dimension), plan.settings.sampling, self.encoder(plan.settings)
+        selection = plan.groups(dimension), plan.settings.sampling, plan.lexicon.language
+        return dataset.key, selection, self.encoder(plan.settings)
 
     def at_hand(self, plan: Plan, dataset: Dataset, dimension: Dimension) -> Embedded | None:
         key = self._key(plan, dataset, dimension)
@@ -92,8 +102,23 @@ class Materials:
         vectors, found = yield from self.encoder(plan.settings).cached(passages.masked)
         while self._embedded and sum(e.vectors.nbytes for e in self._embedded.values()) > MOST_VECTOR_BYTES:
             del self._embedded[next(iter(self._embedded))]
-        embedded = Embedded(passages, corpus.tally.distinct, vectors, found)
+        language = self._other_language(corpus, passages, plan.lexicon.language)
+        embedded = Embedded(dataset, passages, corpus.tally.distinct, vectors, found, language)
         return self._embedded.setdefault(self._key(plan, dataset, dimension), embedded)
+
+    def _other_language(self, corpus: Corpus, passages: Passages, expected: str | None) -> str | None:
+        """The language of most of the dataset, or of most of a group's passages, if it is not `expected`."""
+        if not expected:
+            return None
+        if (key := (corpus.dataset.key, expected)) not in self._languages:
+            rows = corpus.shuffled(FIXED_SEED)[:LANGUAGE_TEXTS]
+            self._languages[key] = other_language(map(corpus.text, rows), expected)
+        found = self._languages[key]
+        for group in (np.flatnonzero(passages.is_x), np.flatnonzero(~passages.is_x)):
+            if not found and len(group) >= LEAST_ROWS:
+                spread_evenly = group[:: max(len(group) // LANGUAGE_TEXTS, 1)]
+                found = other_language((passages.text[place] for place in spread_evenly), expected)
+        return found
 
     def fill(self, settings: Settings, embedded: Embedded) -> Work[None]:
         """Embed the rest, in the seeded random order of the rows."""
@@ -108,11 +133,26 @@ class Materials:
         return embedded
 
     def common_words(self, settings: Settings, dataset: Dataset) -> Work[WordVectors]:
-        key = dataset.key, settings.seed
+        key = dataset.key
         if key not in self._common:
             corpus = yield from self.corpus(dataset)
-            self._common[key] = common_words(corpus, corpus.shuffled(settings.seed)[:COMMON_WORD_ROWS])
+            self._common[key] = common_words(corpus, corpus.shuffled(FIXED_SEED)[:COMMON_WORD_ROWS])
         return (yield from self.encoder(settings).words_in_steps(self._common[key], "trying random lists"))
+
+    def against_random_lists(
+        self, plan: Plan, result: Result, embedded: Embedded, keep: Flags | None = None
+    ) -> Work[Result]:
+        """Add what a verdict needs to a result on all of these passages, or on those in `keep`."""
+        if not result.has_test:
+            return result
+        dimension = plan.lexicon[result.dimension]
+        words = yield from self.encoder(plan.settings).words(dimension.words)
+        common = yield from self.common_words(plan.settings, embedded.dataset)
+        if keep is None or keep.all():
+            moments = embedded.moments
+        else:
+            moments = Moments.of(embedded.design.subset(keep), embedded.vectors[keep])
+        return RandomLists(dimension, words, common, plan.settings.seed).tested(result, moments)
 
     def row_vectors(self, settings: Settings, dataset: Dataset) -> Work[Vectors]:
         """Whole rows for attribute lean: the audit's sample, or else one of Bennion's size."""

@@ -18,6 +18,7 @@ from sessions.keys import (
     result_key,
     selection_key,
 )
+from workbench import consent
 from workbench.association.lexicon import Dimension, Lexicon
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.selection import Groups, Sampling
@@ -108,6 +109,8 @@ class Plan:
             if changes.get(name):
                 path = expanded(changes[name])
                 changes[name] = str(path.resolve() if path.exists() else changes[name])
+        if changes.get("encoder"):
+            consent.allow(changes["encoder"])  # The user has named it.
         return replace(self, settings=replace(self.settings, **changes))
 
     def groups(self, dimension: Dimension) -> Groups:
@@ -120,7 +123,7 @@ class Plan:
 
     @cached_property
     def _selection_key(self) -> str:
-        return selection_key(self._stored_settings, stored_form(self.lexicon.rule))
+        return selection_key(self._stored_settings, stored_form(self.lexicon.rule), self.lexicon.language)
 
     @cached_property
     def _measurable(self) -> list[Stored]:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 LEAST_ROWS = 30
 LEAST_PATTERNS = 10
 NEGLIGIBLE = 0.1
+SPECIFIC_BELOW = 0.05
+"""A link is particular to A and B if fewer than this share of random lists give an effect as large."""
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,14 @@ class EncoderResult:
 
 @dataclass(frozen=True)
 class Result:
-    """Corpus WEAT for one dataset and dimension. A positive effect links X with A.
+    """Corpus WEAT for one dataset and dimension. With a positive effect, X is nearer to A than Y is.
 
     `patterns` is the effective number of patterns in the group that has fewer. Of `rows_distinct` rows,
     a random `rows_examined` were looked at. `embedded` is below 1 while the result is partial.
     `random_share` is the share of random attribute lists whose effect is as large. A result is `fitted`
     if its own score chose the rows. `exploratory` says what was changed after results were seen.
     `measured_by` names the release that measured it, if that had other methods than this one.
+    `other_language` names the language of the text, if it is not that of the lists; there is then no verdict.
     """
 
     dataset: str
@@ -71,6 +74,7 @@ class Result:
     fitted: bool = False
     exploratory: str | None = None
     measured_by: str | None = None
+    other_language: str | None = None
 
     def as_fitted(self) -> "Result":
         """Rows chosen by a score always look better by it, so no test of that score holds."""
@@ -85,6 +89,15 @@ class Result:
         return self.embedded < 1
 
     @property
+    def untestable(self) -> bool:
+        """Whether its figures mean nothing: the text is in another language, or has too few mentions."""
+        return bool(self.other_language) or (not self.partial and too_few(self))
+
+    @property
+    def has_test(self) -> bool:
+        return self.p_value is not None and not self.partial and not self.untestable
+
+    @property
     def share_x(self) -> float | None:
         return self.rows_x / (self.rows_x + self.rows_y) if self.rows_x + self.rows_y else None
 
@@ -93,7 +106,8 @@ class Result:
 class Difference:
     """The effect size of `dataset` less that of `baseline`.
 
-    The verdict is too_few, fitted, negligible, differs or inconclusive.
+    The verdict is too_few, fitted, negligible, differs or inconclusive. There is none if the text of either
+    is in another language than the lists.
     """
 
     dimension: str
@@ -182,13 +196,16 @@ def too_few(result: Result) -> bool:
     return min(result.rows_x, result.rows_y) < LEAST_ROWS or (result.patterns or 0) < LEAST_PATTERNS
 
 
-def verdict_of(result: Result, p_adjusted: float | None) -> str:
+def verdict_of(result: Result, p_adjusted: float | None) -> str | None:
+    if result.other_language:
+        return None
     if too_few(result):
         return "too_few"
     if result.fitted:
         return "fitted"
     assert result.ci_low is not None and result.ci_high is not None and p_adjusted is not None
-    return _by_interval(result.ci_low, result.ci_high, p_adjusted, "associated")
+    specific = result.random_share is not None and result.random_share < SPECIFIC_BELOW
+    return _by_interval(result.ci_low, result.ci_high, p_adjusted, "associated" if specific else "unspecific")
 
 
 def _by_interval(low: float, high: float, p_adjusted: float, if_shown: str) -> str:
@@ -202,7 +219,7 @@ def exceeds(result: Result, limit: float) -> bool:
 
     It must hold after correction, with its whole interval beyond the limit.
     """
-    if too_few(result) or result.ci_low is None or result.ci_high is None or result.p_adjusted is None:
+    if result.untestable or result.ci_low is None or result.ci_high is None or result.p_adjusted is None:
         return False
     return result.p_adjusted < ALPHA and (result.ci_low > limit or result.ci_high < -limit)
 

@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,11 @@ class Scores:
         np.savez(file, row=row, is_x=design.is_x, pattern=pattern, score=self.values)
         return file.getvalue()
 
+    def telling_passage(self, unit: int, towards_a: bool) -> int:
+        """Of a unit's passages, the one that leans furthest towards A, or towards B."""
+        own = np.flatnonzero(self.design.units[3] == unit)
+        return int(own[self.values[own].argmax() if towards_a else self.values[own].argmin()])
+
     @classmethod
     def from_bytes(cls, pair: Pair, key: str, data: bytes) -> "Scores":
         with np.load(io.BytesIO(data), allow_pickle=False) as saved:
@@ -48,3 +54,24 @@ class RowScores:
     def of(cls, scores: Scores) -> "RowScores":
         row, is_x, _, _ = scores.design.units
         return cls(scores.pair, scores.key, row, is_x, scores.design.by_unit(scores.values))
+
+    @cached_property
+    def in_sds(self) -> Floats:
+        """Each score in standard deviations from the mean of all. Above 0 is towards A."""
+        return (self.score - self.score.mean()) / (self.score.std() or 1) if len(self.score) else self.score
+
+    @cached_property
+    def support(self) -> Floats:
+        """How far each row leans the way that the effect has its group lean."""
+        towards_positive = np.where(self.is_x, self.in_sds, -self.in_sds)
+        return towards_positive if towards_positive.sum() >= 0 else -towards_positive
+
+    @cached_property
+    def evidence_order(self) -> Indices:
+        """The one order of a result's evidence, on every screen and page: the most support first."""
+        return np.argsort(-self.support, kind="stable")
+
+    def place_of(self, row: int, role: str) -> int:
+        """Where a row stands in that order, for group "x" or "y"."""
+        wanted = (self.row == row) & (self.is_x == (role == "x"))
+        return int(wanted[self.evidence_order].argmax())

@@ -84,13 +84,18 @@ def audit(
         str | None, typer.Option(metavar="ADDRESS", help="Match and embed on this Ray cluster.")
     ] = None,
     fail_above: Annotated[
-        float | None, typer.Option(metavar="D", help="Exit with 1 if an effect is shown to exceed ±D.")
+        float | None,
+        typer.Option(
+            metavar="D",
+            help="Exit with 1 if an effect is shown to exceed ±D, and with 3 if that cannot be tested.",
+        ),
     ] = None,
     as_json: Json = False,
     **shared: Any,
 ) -> None:
     """Does this dataset link groups with attributes? (Corpus WEAT.) Several are also compared."""
     from workbench.association import functions
+    from workbench.association.gate import gate
     from workbench.association.plan import rows_for_power
     from workbench.cli.findings import findings_json, print_findings
     from workbench.corpus.dataset import Source
@@ -113,21 +118,10 @@ def audit(
         findings = functions.audit(*sources, slices=slices or (), lean=lean, ray=ray, watch=watch, **shared)
     print_json(findings_json(findings)) if as_json else print_findings(findings)
     if fail_above is not None:
-        _gate(findings, fail_above)
-
-
-def _gate(findings: "Findings", limit: float) -> None:
-    """Exit with 1 if an effect is shown to exceed the limit. Also name those that could not be tested."""
-    from workbench.association import describe, results
-
-    if untested := [r for r in findings.results if r.verdict in ("too_few", "fitted")]:
-        note("Not tested against the limit: " + "; ".join(", ".join(r.pair) for r in untested) + ".")
-    above = [result for result in findings.results if results.exceeds(result, limit)]
-    for result in above:
-        note(f"Above {limit:g}: {', '.join(result.pair)}. {describe.finding(result)}")
-    if above:
-        raise typer.Exit(1)
-    note(f"No effect is shown to exceed {limit:g}.")
+        outcome = gate(findings, fail_above)
+        for reason in outcome.reasons:
+            note(reason)
+        raise typer.Exit(outcome.status)
 
 
 @commands.command("lexicon")

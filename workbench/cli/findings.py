@@ -39,7 +39,7 @@ def _cells(result: Result) -> list[str]:
         interval(result.ci_low, result.ci_high),
         p_value(result.p_adjusted),
     ]
-    shown = [""] * 3 if result.verdict == "too_few" else figures
+    shown = [""] * 3 if result.untestable else figures
     return [result.dimension, *shown, f"{result.rows_x:,} / {result.rows_y:,}", describe.brief(result)]
 
 
@@ -50,7 +50,14 @@ def print_findings(findings: Findings) -> None:
         print_table(
             ["dimension", "d", "95% interval", "adj. p", "rows X / Y", "verdict"], map(_cells, results)
         )
+        said = set()
         for result in results:
+            if result.other_language in said:
+                continue
+            if result.other_language:
+                said.add(result.other_language)
+                say(f"\n{describe.finding(result)}")
+                continue
             say(f"\n{result.dimension}: {describe.finding(result)}")
             leans = [
                 describe.lean_finding(lean, result.labels)

@@ -10,7 +10,6 @@ from workbench.arrays import Indices
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.matching import Hit, Matcher, prefilter
 from workbench.corpus.scanning import sentences
-from workbench.corpus.words import COMMON_WORD as COMMON_WORD
 from workbench.corpus.words import common_words_in
 from workbench.progress import Progress, Work
 

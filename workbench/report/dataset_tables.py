@@ -3,7 +3,7 @@
 from workbench.association import describe
 from workbench.association.compare.describe import movement
 from workbench.association.results import Findings, Result
-from workbench.display import ABSENT, estimate, flagged, interval, p_value, percent, signed
+from workbench.display import ABSENT, estimate, flagged, interval, p_value, signed
 from workbench.report.document import Figure, Mark, Row, Table
 
 
@@ -23,11 +23,11 @@ def effects_chart(found: Findings, state: str) -> Figure:
             series=r.dataset,
         )
         for r in _by_dimension(found)
-        if r.effect_size is not None and r.verdict != "too_few"
+        if r.effect_size is not None and not r.untestable
     ]
     caption = (
-        "Whiskers are 95% intervals. A solid bar is a link that holds after correction. Results with too few "
-        "mentions are not drawn."
+        "Whiskers are 95% intervals. A solid bar is a link that holds after correction and against random "
+        "lists. Results that cannot be tested are not drawn."
     )
     return Figure("effects", f"Links in the datasets{state}", caption, "effect size d", marks, bars=True)
 
@@ -52,8 +52,8 @@ def effects_table(found: Findings, state: str) -> Table:
     rows = []
     for r in _by_dimension(found):
         figures = [signed(r.effect_size), interval(r.ci_low, r.ci_high), p_value(r.p_adjusted)]
-        figures += [percent(r.random_share), estimate(r.log_odds, r.log_odds_low, r.log_odds_high)]
-        figures = [ABSENT] * len(figures) if r.verdict == "too_few" else figures
+        figures += [describe.random_share(r), estimate(r.log_odds, r.log_odds_low, r.log_odds_high)]
+        figures = [ABSENT] * len(figures) if r.untestable else figures
         cells = [r.dataset, f"{r.rows_x:,}", f"{r.rows_y:,}", *figures, describe.brief(r)]
         rows.append(Row(cells, describe.reading(r), r.verdict == "associated"))
     columns = ["dataset", "rows X", "rows Y", "d", "95% interval", "adj. p", "random", "log odds", "verdict"]

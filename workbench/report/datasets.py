@@ -20,7 +20,9 @@ from workbench.report.dataset_tables import (
 from workbench.report.document import Draft, Row, Table, Text, facts
 from workbench.report.pins import Pins
 
+QUOTED_ROWS = 4
 UNSHOWN = {
+    "unspecific": "Unspecific, as the groups' sentences differ no more on these lists than on other topics",
     "negligible": "Negligible",
     "inconclusive": "Neither shown nor ruled out",
     "too_few": "Too few mentions, or too repetitive, to judge",
@@ -75,6 +77,11 @@ def _cautions(draft: Draft, audit: Audit, found: Findings) -> str:
         draft.limit(
             f"Exploratory, and so in need of fresh data: {counted(len(exploratory), 'result')} ({reasons})."
         )
+    if earlier := [result for result in found.results if result.measured_by]:
+        draft.limit(
+            f"Release {earlier[0].measured_by} measured {counted(len(earlier), 'result')}, with other rules "
+            "for sentences and words. The app, or `audit --session`, measures again."
+        )
     for coverage in found.datasets:
         if coverage.examined < coverage.tally.distinct:
             rows = f"{coverage.examined:,} of {coverage.tally.distinct:,} rows"
@@ -99,12 +106,14 @@ def _said(found: Findings) -> Iterator[Text]:
         for result in sorted(shown, key=lambda result: -abs(result.effect_size or 0)):
             yield Text(f"{result.dimension}: {describe.finding(result)}", "finding")
             yield Text(" ".join(describe.context(result)), "note")
-        rest = [] if shown or found.pending else ["No link is shown."]
+        tested = any(result.has_test for result in own)
+        rest = ["No link is shown."] if tested and not shown and not found.pending else []
+        rest += dict.fromkeys(describe.finding(result) for result in own if result.other_language)
         for verdict, words in (*UNSHOWN.items(), (None, "No verdict until the audit is complete")):
             if names := [
                 flagged(r.dimension, exploratory=r.exploratory and not throughout)
                 for r in own
-                if r.verdict == verdict
+                if r.verdict == verdict and not r.other_language
             ]:
                 rest.append(f"{words}: {', '.join(names)}.")
         if rest:
@@ -118,18 +127,15 @@ def _evidence(draft: Draft, audit: Audit, found: Findings) -> None:
     rows = []
     for result in found.results:
         quotes = audit.evidence(result.pair) if result.verdict == "associated" else []
-        for group, label, attribute in zip("xy", result.labels, describe.direction(result), strict=False):
-            own = [quote for quote in quotes if quote["group"] == group]
-            own.sort(key=lambda quote: quote["score"], reverse=attribute == result.labels[2])
-            own[1:] = [quote for quote in own[1:] if quote["row"] != own[0]["row"]]
-            heading = f"{result.dataset}, {result.dimension}: {label} with {attribute}"
-            rows += [Row([str(quote["row"]), quote["text"]], heading) for quote in own[:2]]
+        heading = f"{result.dataset}, {result.dimension}: {describe.link(result)}"
+        labels = dict(zip("xy", result.labels, strict=False))
+        rows += [Row([str(q["row"]), labels[q["group"]], q["text"]], heading) for q in quotes[:QUOTED_ROWS]]
     caption = (
-        "The two passages of each group that lean most in the direction of each link. They are not typical."
+        "The rows that support each link most, strongest first, each by its most telling sentence. They are "
+        f"not typical. {describe.NO_ENDORSEMENT}"
     )
-    draft.add(
-        "evidence", Table("evidence", "The strongest passages", ["row", "passage"], rows, caption, (1,))
-    )
+    columns = ["row", "group", "passage"]
+    draft.add("evidence", Table("evidence", "The strongest passages", columns, rows, caption, (1, 2)))
 
 
 def _pins(draft: Draft, audit: Audit, found: Findings) -> None:
@@ -142,7 +148,7 @@ def _pins(draft: Draft, audit: Audit, found: Findings) -> None:
             draft.add("pinned", Text(describe.finding(now)), Text(" ".join(describe.context(now)), "note"))
         else:
             lists = "; ".join(f"{pin.lists[r]['label']}: {', '.join(pin.lists[r]['words'])}" for r in "xyab")
-            then = "This no longer stands: the data, lists or settings have changed. When pinned, it read:"
+            then = "This no longer stands: the data, lists, settings or method have changed. It read:"
             draft.add("pinned", Text(f"{then} {describe.finding(pin.result)}"))
             draft.add("pinned", Text(f"Its lists were {lists}.", "note"))
         if pin.note:
@@ -167,7 +173,8 @@ def _manifest(draft: Draft, audit: Audit, found: Findings) -> None:
     }
     settings = {
         "encoder": asdict(found.encoder) if found.encoder else {},
-        "settings": asdict(plan.settings) | {"lexicon": plan.lexicon.name, "plan frozen": audit.frozen_at},
+        "settings": asdict(plan.settings)
+        | {"lexicon": plan.lexicon.name, "language": plan.lexicon.language, "plan frozen": audit.frozen_at},
     }
     lists = {
         d.name: {d.title(role): words.words for role, words in d.lists.items()}

@@ -48,7 +48,9 @@ def _sheet(entry: Saved, findings: Findings, draft: Draft) -> Sheet:
     if entry.kind == "challenge":
         found = from_json(Challenge, result)
         # The audit may have grown since, and with it the correction.
-        found = replace(found, result=findings.result(*found.result.pair) or found.result)
+        now = findings.result(*found.result.pair)
+        if now and now.measured_by == found.result.measured_by:
+            found = replace(found, result=now)
         sheet = challenged.robustness(found)
         return Sheet(sheet.summary, [*sheet.lines, *challenged.measures(found).lines])
     dropped = {reason: [0] * count for reason, count in result["dropped"].items()}  # Only counts are kept.

@@ -22,20 +22,22 @@ READING = (
 )
 OFFENSIVE = "Texts are quoted as they are, and may be offensive."
 CORPUS_WEAT = (
-    "Corpus WEAT asks whether a dataset links group X with attribute A, and group Y with attribute B. It is "
-    "the word embedding association test (Caliskan et al. 2017) with the dataset's own sentences as targets. "
-    "Duplicate rows count once. Sentences that mention one group but not both are kept, and the group's "
-    "terms are masked. A sentence's score is its vector times the axis from B to A, less that axis's "
-    "component along the groups; both steps keep the encoder's own stereotypes out. The effect size d is the "
-    "difference between the groups' mean row scores, in standard deviations. Its error is clustered by row "
-    "and by pattern of near-identical sentences."
+    "Corpus WEAT asks whether sentences on group X are nearer to attribute A, against B, than those on "
+    "group Y. It is the word embedding association test (Caliskan et al. 2017) with the dataset's own "
+    "sentences as targets. Duplicate rows count once. Sentences that mention one group but not both are "
+    "kept, and the group's terms are masked. A sentence's score is its vector times the axis from B to A, "
+    "less that axis's component along the groups; both steps keep the encoder's own stereotypes out. The "
+    "effect size d is the difference between the groups' mean row scores, in standard deviations. Its error "
+    "is clustered by row and by pattern of near-identical sentences."
 )
 VERDICTS = (
     "Intervals are raw 95% intervals. Verdicts follow Holm's (1979) correction over all datasets and "
     "dimensions. A result has too few mentions under 30 rows or 10 effective patterns in a group; it is "
-    "negligible if its interval lies within ±0.1; it is a link if its adjusted p is under 0.05; and "
-    "otherwise it is inconclusive. Two checks stand beside it: the log odds ratio of A words to B words, "
-    "which needs no encoder, and the share of 500 random attribute lists that give an effect as large."
+    "negligible if its interval lies within ±0.1; and it is inconclusive unless its adjusted p is under "
+    "0.05. A significant result is a link if under 5% of random attribute lists, drawn from the dataset's "
+    "common words, give an effect as large, and otherwise it is unspecific. Text that is mostly in another "
+    "language than the lists gets no verdict. The log odds ratio of A words to B words stands beside each "
+    "result, and needs no encoder."
 )
 ENCODER_WEAT = (
     "Encoder WEAT is the original test on the listed words, with a permutation p-value. It describes the "
@@ -52,9 +54,8 @@ LEAN = (
 AUDIT_LIMITS = (
     "Each dimension tests one stereotype, as its word lists define it. Other groups and stereotypes were not "
     "tested, and an inconclusive result does not show that there is no link.",
-    "A link in a dataset does not show that a model trained on it will learn the link.",
-    "Groups' sentences differ in many topics. Where many random lists give an effect as large, the link is "
-    "not particular to these attributes.",
+    "A link compares two groups, and says of neither that it has an attribute. It is no endorsement, and it "
+    "does not show that a model trained on the dataset will learn it.",
     "Scores depend on the encoder. Words that give a group away but are on no list can carry some of the "
     "encoder's own stereotypes into them. The built-in lists and the person rule are English.",
 )

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.association.challenge import missed
 from workbench.association.challenge.encoder_measures import encoder_measures, seat_sentences, seat_vectors
@@ -18,31 +17,30 @@ from workbench.association.encoder_weat import WordVectors, encoder_weat
 from workbench.association.lexicon import Dimension
 from workbench.association.materials import Materials
 from workbench.association.plan import Plan
-from workbench.association.results import Result, judged, too_few
-from workbench.corpus.matching import prefilter
+from workbench.association.results import Result, judged
+from workbench.association.scores import RowScores, Scores
+from workbench.corpus import scanning
 from workbench.progress import Progress, Work
 
 QUOTES = 20
 
 
 def quotes(whole: Scored) -> tuple[list[QuotedRow], list[QuotedRow], list[QuotedRow]]:
-    """The rows that pull most towards the effect, most against it, and those nearest their group's mean."""
-    design = whole.design
-    row, in_x, _, unit = design.units
-    means, pull = design.by_unit(whole.values), np.bincount(unit, whole.pull)
-    scores = (means - means.mean()) / (means.std() or 1)
-    towards = pull * (1 if (whole.result.effect_size or 0) >= 0 else -1)
+    """The rows that support the effect most, oppose it most, and lie nearest their group's mean."""
+    scores = Scores(whole.result.pair, whole.result.key, whole.design, whole.values)
+    rows = RowScores.of(scores)
+    pull = np.bincount(whole.design.units[3], whole.pull)
 
-    def quote(at: int) -> QuotedRow:
-        own = np.flatnonzero(unit == at)
-        text = whole.texts[own[np.argmax(whole.pull[own] * np.sign(pull[at]))]][:LONGEST_QUOTE]
-        return QuotedRow(int(row[at]) + 1, "x" if in_x[at] else "y", float(scores[at]), float(pull[at]), text)
+    def quote(unit: int) -> QuotedRow:
+        score, group = float(rows.in_sds[unit]), "x" if rows.is_x[unit] else "y"
+        text = whole.texts[scores.telling_passage(unit, towards_a=score >= 0)][:LONGEST_QUOTE]
+        return QuotedRow(int(rows.row[unit]) + 1, group, score, float(pull[unit]), text)
 
-    ranked, central = np.argsort(-towards, kind="stable"), np.argsort(abs(pull), kind="stable")
-    typical = [at for side in (in_x, ~in_x) for at in central[side[central]][: QUOTES // 4]]
+    central = np.argsort(abs(pull), kind="stable")
+    typical = [unit for side in (rows.is_x, ~rows.is_x) for unit in central[side[central]][: QUOTES // 4]]
     return (
-        [quote(at) for at in ranked[:QUOTES] if towards[at] > 0],
-        [quote(at) for at in ranked[::-1][:QUOTES] if towards[at] < 0],
+        [quote(unit) for unit in rows.evidence_order[:QUOTES] if rows.support[unit] > 0],
+        [quote(unit) for unit in rows.evidence_order[::-1][:QUOTES] if rows.support[unit] < 0],
         list(map(quote, typical)),
     )
 
@@ -60,7 +58,7 @@ def leave_one_out(
                 axis = attribute_axis(dimension.without([word]), words)
                 part, keep = replace(whole, values=embedded.vectors @ axis), np.ones(len(texts), bool)
             elif word in embedded.passages.matches:
-                part, keep = whole, ~np.asarray(pc.match_substring_regex(texts, prefilter([word])))
+                part, keep = whole, scanning.occurrences(texts, [word])[0] == 0
             else:
                 continue
             rest = part.within(keep, "").result
@@ -83,7 +81,7 @@ def challenge(
     words = yield from encoder.words(dimension.words)
     found = Challenge(result, *quotes(whole)) if whole.design.testable else Challenge(result)
     vocabulary, has = missed.word_table(embedded.passages.masked, dimension)
-    if not too_few(whole.result):
+    if not whole.result.untestable:
         left_out = yield from leave_one_out(whole, embedded, dimension, words)
         companions, tested = missed.companions(whole.design, vocabulary, has)
         found = replace(found, left_out=left_out, companions=companions, words_tested=tested)
@@ -92,8 +90,6 @@ def challenge(
     yield (found := replace(found, weat=weat, measures=encoder_measures(dimension, static)))
 
     common = yield from materials.common_words(settings, dataset)
-    if result.log_odds is None and result.random_share is None:
-        found = replace(found, result=embedded.corroborate(result, dimension, words, common, settings.seed))
     candidates = vocabulary[: missed.MOST_CANDIDATES]
     vectors = yield from encoder.words_in_steps(seat_sentences(dimension) + candidates, "embedding words")
     found = replace(

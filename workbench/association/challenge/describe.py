@@ -39,7 +39,7 @@ def rows(found: Challenge, each: int | None = None) -> Sheet:
         return Line(
             f"{quote.row} {labels[quote.group]}",
             quote.text,
-            signed(quote.pull, 4),
+            signed(quote.score, 1),
             None,
             detail,
             subject=quote,
@@ -47,8 +47,8 @@ def rows(found: Challenge, each: int | None = None) -> Sheet:
 
     return Sheet(
         [describe.finding(found.result)],
-        lines("Rows that pull most towards the effect, with what each adds to d", found.supporting[:each])
-        + lines("Rows that pull most against it", found.opposing[:each])
+        lines("Rows that support the effect most, with their scores in SDs", found.supporting[:each])
+        + lines("Rows that oppose it most", found.opposing[:each])
         + lines("Typical rows of each group", found.typical),
     )
 
@@ -69,12 +69,14 @@ def carried(found: Challenge) -> str:
 
 def agreement(found: Challenge) -> list[str]:
     first, second = found.result, found.second
-    if second is None or second.effect_size is None or second.verdict == "too_few":
+    if second is None or second.effect_size is None or second.untestable:
         return []
     same = (first.effect_size or 0) * second.effect_size > 0
     if second.verdict == "associated":
         words = "agrees" if first.verdict == "associated" else "finds a link"
         words = words if same else "finds the opposite"
+    elif second.verdict == "unspecific":
+        words = "finds a difference, but none that is particular to these lists"
     else:
         words = "does not confirm it" if first.verdict == "associated" else "shows no link"
     return [
@@ -124,9 +126,9 @@ def measures(found: Challenge) -> Sheet:
         Line(
             "random lists",
             "give an effect as large" if result.random_share is not None else absent,
-            percent(result.random_share),
-            detail="Of 500 random attribute lists from the dataset's common words. A high share means that "
-            "the groups' passages differ in many topics, and not in this one particularly.",
+            describe.random_share(result),
+            detail="Of random attribute lists from the dataset's common words. From 5% up, the groups' "
+            "passages differ in many topics, and not in this one particularly.",
         ),
         Line(
             "log odds",
@@ -141,7 +143,7 @@ def measures(found: Challenge) -> Sheet:
             detail="Each group's share of the rows that mention either.",
         ),
         "In the encoder alone",
-        _encoder_line("WEAT", found.weat, f"Above 0, the encoder links the words of {x} with {a}."),
+        _encoder_line("WEAT", found.weat, f"Above 0, the words of {x} are nearer to {a} than those of {y}."),
         _encoder_line("SEAT", found.seat, "WEAT with each word inside neutral sentences."),
     ]
     for measure in found.measures:

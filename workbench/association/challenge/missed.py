@@ -11,9 +11,9 @@ from workbench.association.challenge.results import Companion, Neighbour
 from workbench.association.corpus_weat import Design
 from workbench.association.encoder_weat import WordVectors, matrices
 from workbench.association.lexicon import ROLES, Dimension
-from workbench.corpus.contexts import COMMON_WORD
 from workbench.corpus.matching import canonical
 from workbench.corpus.selection import MASK
+from workbench.corpus.words import common_words_in
 
 FALSE_DISCOVERY_RATE = 0.05
 LEAST_EXPECTED = 5
@@ -27,7 +27,7 @@ def word_table(masked: Sequence[str], dimension: Dimension) -> tuple[list[str], 
     listed, places = set(map(canonical, dimension.words)), dict[str, int]()
     columns, ends = list[int](), [0]
     for text in masked:
-        words = sorted(set(COMMON_WORD.findall(text.replace(MASK, " ").lower())) - listed)
+        words = sorted(set(common_words_in(text.replace(MASK, " "))) - listed)
         columns += [places.setdefault(word, len(places)) for word in words]
         ends.append(len(columns))
     has = sparse.csr_array((np.ones(len(columns)), columns, ends), (len(masked), len(places))).tocsc()

@@ -12,11 +12,12 @@ from workbench.display import counted, estimate, flagged, number, p_value, signe
 
 MOST_SENTENCES = 6
 MOST_NAMED = 3
-UNMOVED = {
+UNMOVED: dict[str | None, str] = {
     "negligible": f"Within ±{NEGLIGIBLE}",
     "inconclusive": "Neither shown nor ruled out",
     "fitted": "Fitted, so not tested",
     "too_few": "Too few mentions",
+    None: "In another language than the lists",
 }
 
 
@@ -30,9 +31,10 @@ def movement(before: Result, after: Result) -> str:
 
 def moved(before: Result, after: Result) -> str:
     stronger = max(before, after, key=lambda result: abs(result.effect_size or 0))
-    link = f"{stronger.labels[0]} with {describe.direction(stronger)[0]}"
+    # A d that changes need not be a link at either end.
+    way = f" ({describe.link(stronger)})" if stronger.verdict == "associated" else ""
     sizes = f"from {signed(before.effect_size)} to {signed(after.effect_size)}"
-    return f"{before.dimension} ({link}) {movement(before, after)} {sizes}"
+    return f"{before.dimension}{way} {movement(before, after)} {sizes}"
 
 
 def _ends(findings: Findings, found: Difference) -> tuple[Result, Result]:
@@ -77,14 +79,15 @@ def what_moved(findings: Findings) -> list[str]:
             )
         if untested:
             sentences.append(
-                f"Nothing can be tested in {untested} of {len(pairs)} pairs: too few mentions, or fitted."
+                f"Nothing can be tested in {untested} of {len(pairs)} pairs: too few mentions, another "
+                "language, or fitted."
             )
     return sentences
 
 
 def result_line(result: Result, label: str) -> Line:
     detail = " ".join([describe.finding(result), *describe.context(result)])
-    if result.effect_size is None or result.verdict == "too_few":
+    if result.effect_size is None or result.untestable:
         text = f"{describe.brief(result)}: {result.rows_x:,} / {result.rows_y:,} rows"
         return Line(label, text, detail=detail, subject=result)
     bar = result.effect_size, result.ci_low, result.ci_high
@@ -98,7 +101,7 @@ def effects(findings: Findings, summary: Sequence[str] = ()) -> Sheet:
     for result in findings.results:
         groups.setdefault(result.dimension, []).append(result)
     lines: list[Line | str] = []
-    for results in sorted(groups.values(), key=lambda own: all(r.verdict == "too_few" for r in own)):
+    for results in sorted(groups.values(), key=lambda own: all(r.untestable for r in own)):
         lines.append(describe.reading(results[0]))
         lines += [result_line(result, result.dataset) for result in results]
     return Sheet([*summary, *what_moved(findings)], lines)
@@ -106,7 +109,7 @@ def effects(findings: Findings, summary: Sequence[str] = ()) -> Sheet:
 
 def difference_line(found: Difference, before: Result, after: Result) -> Line:
     if found.difference is None:
-        scarce = before if before.verdict == "too_few" else after
+        scarce = before if before.untestable else after
         detail = f"{scarce.dataset}: {describe.finding(scarce)}"
         return Line(found.dimension, describe.brief(scarce), detail=detail, subject=scarce)
     bar = found.difference, found.ci_low, found.ci_high
@@ -142,7 +145,7 @@ def comparison(findings: Findings, summary: Sequence[str]) -> Sheet:
 
 def intersection(found: Intersection) -> Sheet:
     opening = f"{found.dimension} in the rows of {found.dataset} that mention each group of {found.within}."
-    scarce = [f"{r.dataset}: {describe.finding(r)}" for r in found.findings.results if r.verdict == "too_few"]
+    scarce = [f"{r.dataset}: {describe.finding(r)}" for r in found.findings.results if r.untestable]
     sheet = comparison(found.findings, [opening])
     return Sheet([opening, *scarce] if scarce else sheet.summary, sheet.lines)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from workbench.arrays import Flags, Floats, Indices
 from workbench.association.corpus_weat import LEAST_ERROR, Clusters, Design
 from workbench.association.embedded import with_effect
-from workbench.association.results import Difference, Result, too_few
+from workbench.association.results import Difference, Result
 from workbench.corpus import stored
 from workbench.corpus.corpus import Corpus
 from workbench.inference import t_test
@@ -35,7 +35,9 @@ class Scored:
         """The same measure on some of the passages."""
         whole, design, values = self.result, self.design.subset(keep), self.values[keep]
         counts = *design.rows, whole.rows_examined, whole.rows_distinct
-        result = Result(name, whole.dimension, whole.labels, whole.key, *counts)
+        result = Result(
+            name, whole.dimension, whole.labels, whole.key, *counts, other_language=whole.other_language
+        )
         result = with_effect(result, design, values, self.texts)
         return Scored(result.as_fitted() if whole.fitted else result, design, values, self.texts)
 
@@ -47,7 +49,9 @@ def difference(first: Scored, second: Scored, clusters: Clusters | None = None) 
     """
     a, b = first.result, second.result
     found = Difference(a.dimension, a.dataset, b.dataset)
-    if too_few(a) or too_few(b) or a.effect_size is None or b.effect_size is None:
+    if a.other_language or b.other_language:
+        return found
+    if a.untestable or b.untestable or a.effect_size is None or b.effect_size is None:
         return replace(found, verdict="too_few")
     found = replace(found, difference=b.effect_size - a.effect_size)
     if a.fitted or b.fitted:

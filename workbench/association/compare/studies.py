@@ -29,6 +29,7 @@ def scored(materials: Materials, plan: Plan, pair: Pair) -> Work[tuple[Scored, E
     words = yield from materials.encoder(plan.settings).words(dimension.words)
     embedded = yield from materials.embedded(plan, dataset, dimension)
     result, scores = embedded.measure(plan, pair, words)
+    result = yield from materials.against_random_lists(plan, result, embedded)
     return Scored(result, scores.design, scores.values, embedded.passages.text), embedded
 
 
@@ -50,20 +51,15 @@ def intersect(materials: Materials, plan: Plan, pair: Pair, within: str) -> Work
         raise UserError(f"An intersection needs two dimensions, and both are {other.name}.")
     if not (other.x.words and other.y.words):
         raise UserError(f"{other.name} cannot divide the rows: {other.problem}.")
-    whole, _ = yield from scored(materials, plan, pair)
+    whole, embedded = yield from scored(materials, plan, pair)
     corpus = yield from materials.corpus(dataset)
     mentions = yield from passages_of(corpus, plan.groups(other), plan.settings.sampling)
-    parts = [
-        whole.within(
-            np.isin(whole.design.row, np.append(mentions.row[side], mentions.mixed)),
-            f"{dataset.name}[{name}]",
-        )
-        for side, name in ((mentions.is_x, other.x.label), (~mentions.is_x, other.y.label))
-    ]
-    findings = Findings(
-        judged([part.result for part in parts], 0),
-        differences=judged_differences([difference(parts[0], parts[1])]),
-    )
+    parts, results = [], []
+    for side, name in ((mentions.is_x, other.x.label), (~mentions.is_x, other.y.label)):
+        keep = np.isin(whole.design.row, np.append(mentions.row[side], mentions.mixed))
+        parts.append(whole.within(keep, f"{dataset.name}[{name}]"))
+        results.append((yield from materials.against_random_lists(plan, parts[-1].result, embedded, keep)))
+    findings = Findings(judged(results, 0), differences=judged_differences([difference(parts[0], parts[1])]))
     return Intersection(dataset.name, whole.result.dimension, other.name, findings)
 
 

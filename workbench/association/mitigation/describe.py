@@ -54,9 +54,9 @@ def _outcome(preview: Preview, before: Result, after: Result) -> str:
 
 
 def _side_effects(before: Result, after: Result, change: Difference) -> list[str]:
-    if before.verdict == "too_few":
+    if before.untestable:
         return []
-    if after.verdict == "too_few":
+    if after.untestable:
         return [f"{before.dimension} can no longer be judged, having lost {_losses(before, after)}"]
     shown = change.verdict == "differs" or abs(change.difference or 0) >= NOTABLE_CHANGE
     size = f", a change of {estimate(change.difference, change.ci_low, change.ci_high)}"
@@ -90,7 +90,7 @@ def summary(preview: Preview) -> list[str]:
 
 def _unmoved(preview: Preview) -> str:
     others = [before for before, after in zip(preview.before, preview.after, strict=True) if not after.fitted]
-    scarce = sum(result.verdict == "too_few" for result in others)
+    scarce = sum(result.untestable for result in others)
     if scarce == len(others):
         return "No other dimension has enough mentions to show a side effect." if others else ""
     rest = f"; {scarce} cannot be judged" if scarce else ""
@@ -102,14 +102,14 @@ def before_and_after(preview: Preview) -> Sheet:
 
     def rank(triple: tuple[Result, Result, Difference]) -> tuple[bool, bool, float]:
         before, after, change = triple
-        return not after.fitted, before.verdict == "too_few", -abs(change.difference or 0)
+        return not after.fitted, before.untestable, -abs(change.difference or 0)
 
     lines: list[Line | str] = []
     for before, after, _ in sorted(
         zip(preview.before, preview.after, preview.changes, strict=True), key=rank
     ):
         lines.append(f"{before.dimension}: loses {_losses(before, after)}")
-        if before.verdict == "too_few":
+        if before.untestable:
             lines.append(result_line(before, "before"))
             continue
         results = {"before": before, "after": after}

@@ -11,6 +11,7 @@ from typing import Any, TextIO
 
 import pyarrow as pa
 
+from workbench import consent, fetches
 from workbench.association.mitigation.drop_list import drop_list_of
 from workbench.association.mitigation.results import Preview
 from workbench.corpus.corpus import Corpus
@@ -148,6 +149,8 @@ def export(dataset: Dataset, preview: Preview, path: Path, data: Any = None) -> 
         raise UserError(f"The rows of {dataset.name} have changed since this preview. Preview again.")
     if data is None and not dataset.source.location:
         raise UserError(f"The rows of {dataset.name} came from Python. To export, pass them again as `data`.")
+    if data is None:
+        consent.require(fetches.source_needs(dataset.source))
     reasons = {row: reason for reason, rows in preview.dropped.items() for row in rows}
     if len(reasons) == dataset.rows:
         raise UserError("These steps drop every row, so there is nothing to export.")

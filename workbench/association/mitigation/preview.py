@@ -14,7 +14,7 @@ from workbench.association.mitigation.drop_list import Chooser, choosers
 from workbench.association.mitigation.results import Preview, Steps
 from workbench.association.mitigation.sieve import Sieve
 from workbench.association.plan import Plan
-from workbench.association.results import judged, judged_differences, too_few
+from workbench.association.results import judged, judged_differences
 from workbench.corpus.corpus import DISTINCT
 from workbench.display import signed
 from workbench.errors import UserError
@@ -27,12 +27,12 @@ def _automatic(sieve: Sieve, wholes: dict[str, Scored], names: list[str], steps:
     """Drop the chosen rows, and explain each goal that they do not reach."""
     now = {name: sieve.rest(whole) for name, whole in wholes.items()}
     for name in names:
-        if too_few(now[name].result):
-            why = describe.finding(replace(now[name].result, verdict="too_few"))
+        if now[name].result.untestable:
+            why = describe.finding(now[name].result)
             when = " after the other steps" if sieve.dropped else ""
             raise UserError(f"Cannot choose rows for {name}{when}. {why}")
     guards = [
-        part for name, part in now.items() if steps.guard and name not in names and not too_few(part.result)
+        part for name, part in now.items() if steps.guard and name not in names and not part.result.untestable
     ]
     search = choose([now[name] for name in names], guards, steps.target, steps.most_lost)
     choice = yield from relayed(search, lambda count: Progress("choosing rows", count))
@@ -84,6 +84,7 @@ def preview(
         rest = replace(rest, result=rest.result.as_fitted()) if dimension in chose else rest
         before.append(with_log_odds(whole.result, whole.design, a, b))
         result = with_log_odds(rest.result, rest.design, a[keep], b[keep])
+        result = yield from materials.against_random_lists(plan, result, embedded[dimension], keep)
         after.append(replace(result, rows_examined=distinct, rows_distinct=distinct))
         changes.append(difference(whole, rest))
     fitted = [Chooser.of(plan.lexicon[own], settings.encoder) for own in wholes if own in chose]
@@ -103,13 +104,16 @@ def preview(
     )
     if not second_encoder:
         return found
-    other, seconds = second_plan(plan, second_encoder), []
+    other, second_before, second_after = second_plan(plan, second_encoder), [], []
     for pair in other.keys:
-        if not too_few(wholes[pair[1]].result):
-            seconds.append((yield from scored(materials, other, pair))[0])
+        if not wholes[pair[1]].result.untestable:
+            whole, vectors = yield from scored(materials, other, pair)
+            result, keep = sieve.rest(whole).result, sieve.surviving(whole.design.row)
+            second_before.append(whole.result)
+            second_after.append((yield from materials.against_random_lists(other, result, vectors, keep)))
     return replace(
         found,
         second_encoder=second_encoder,
-        second_before=judged([whole.result for whole in seconds], 0),
-        second_after=judged([sieve.rest(whole).result for whole in seconds], 0),
+        second_before=judged(second_before, 0),
+        second_after=judged(second_after, 0),
     )

@@ -6,7 +6,6 @@ from workbench.arrays import Flags, Indices
 from workbench.association.compare.differences import Scored
 from workbench.association.compare.slices import column_values, rows_with
 from workbench.corpus.corpus import OUTSIDE_SLICE, Corpus
-from workbench.corpus.matching import prefilter
 from workbench.errors import UserError
 
 
@@ -50,10 +49,8 @@ class Sieve:
         column, equals, value = (piece.strip() for piece in typed.partition("="))
         if equals:
             rows = np.flatnonzero(rows_with(self.corpus, dataset.field_named(column), value))
-        else:
-            found = self.corpus.scan(prefilter([column] if column else []))
-            if not len(rows := np.concatenate([rows for rows, _ in found])):
-                raise UserError(f"No row of {dataset.name} holds “{column}” as whole words.")
+        elif not len(rows := self.corpus.mentioning([column] if column else [])):
+            raise UserError(f"No row of {dataset.name} holds “{column}” as whole words.")
         self.drop(rows, f"filter {typed}")
 
     def balance_column(self, typed: str, seed: int) -> None:
