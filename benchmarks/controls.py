@@ -16,7 +16,10 @@ from workbench.association.corpus_weat import Design, attribute_axis
 from workbench.association.lexicon_files import load_lexicon
 from workbench.association.materials import Materials
 from workbench.association.plan import Plan, Settings
+from workbench.association.random_lists import Moments, RandomLists
+from workbench.association.results import SPECIFIC_BELOW
 from workbench.corpus import patterns
+from workbench.inference import ALPHA
 from workbench.progress import finish
 
 TRIALS = 1000
@@ -29,6 +32,15 @@ OTHERS = {
 WORK = re.compile(r"\b(work\w*|jobs?|career|business|office|company|salary|professional|manager)\b", re.I)
 
 
+@dataclass
+class Shares:
+    significant: float
+    associated: float
+
+    def __str__(self):
+        return f"{self.significant:.1%} significant, {self.associated:.1%} associated"
+
+
 class Scorer:
     def __init__(self, exact):
         self.exact = exact
@@ -38,33 +50,35 @@ class Scorer:
         plan = Plan((finish(load_dataset(data)),), self.lexicon, Settings())
         return finish(self.materials.embedded(plan, plan.datasets[0], self.lexicon["gender"]))
 
+    def words(self):
+        return finish(self.materials.encoder(Settings()).words(self.lexicon["gender"].words))
+
     def scored(self, rows):
-        """The design of these rows, and each passage's score."""
-        gender = self.lexicon["gender"]
-        words = finish(self.materials.encoder(Settings()).words(gender.words))
+        """The design of these rows, and each passage's vector."""
         embedded = self.embedded(rows)
-        design, values = embedded.design, embedded.vectors @ attribute_axis(gender, words)
         if self.exact:
-            return design, values
+            return embedded.design, embedded.vectors
         with mock.patch.object(patterns, "MOST_EXACT", 0):
             labels = finish(patterns.find_patterns(embedded.passages.masked))
-        return replace(design, pattern=labels), values
+        return replace(embedded.design, pattern=labels), embedded.vectors
 
 
 @dataclass
 class Versions:
+    """Each sentence's vector in its male and its female version."""
+
     sentences: list[str]
     pattern: np.ndarray
     male: np.ndarray
     female: np.ndarray
 
-    def p_value(self, is_male):
+    def trial(self, is_male):
         design = Design(np.arange(len(is_male)), is_male, self.pattern)
-        return design.effect(np.where(is_male, self.male, self.female)).p_value
+        return design, np.where(is_male[:, None], self.male, self.female)
 
 
 def versions(scorer, sentences, swaps):
-    """Both versions' scores, for the sentences whose every mention was swapped."""
+    """Both versions' vectors, for the sentences whose every mention was swapped."""
     spelled = swaps | {word.capitalize(): other.capitalize() for word, other in swaps.items()}
     swap = re.compile(rf"\b({'|'.join(spelled)})\b")
     (men, male), (women, female) = map(
@@ -77,9 +91,13 @@ def versions(scorer, sentences, swaps):
 
 
 def measure(exact, trials=TRIALS):
-    """The share of trials with p < 0.05, for each control."""
+    """For each control, the share of trials that are significant, and the share that are `associated`."""
     scorer, random = Scorer(exact), np.random.default_rng(0)
-    passages = scorer.embedded(SHARED / "data" / "alpaca.json.gz").passages
+    alpaca = scorer.embedded(SHARED / "data" / "alpaca.json.gz")
+    passages, gender = alpaca.passages, scorer.lexicon["gender"]
+    axis = attribute_axis(gender, scorer.words())
+    common = finish(scorer.materials.common_words(Settings(), alpaca.dataset))
+    rivals = RandomLists(gender, scorer.words(), common, seed=0)
     male = sorted({text for text, is_x in zip(passages.text, passages.is_x, strict=True) if is_x})
     sentences = random.choice(male, SENTENCES, replace=False).tolist()
     plain, full = versions(scorer, sentences, PRONOUNS), versions(scorer, sentences, PRONOUNS | OTHERS)
@@ -91,14 +109,12 @@ def measure(exact, trials=TRIALS):
     # Forty templates with a slot, used from 5 to 100 times. Each template is about one group.
     templates = [sentence.rstrip(".!?") for sentence in plain.sentences if len(sentence.split()) > 12][:40]
     template = np.repeat(np.arange(40), random.integers(5, 100, 40))
-    filled, filled_scores = scorer.scored(
+    filled, filled_vectors = scorer.scored(
         [f"{templates[t]}, case {number}" for number, t in enumerate(template)]
     )
 
     def templated():
-        return (
-            Design(filled.row, coins(40)[template[filled.row]], filled.pattern).effect(filled_scores).p_value
-        )
+        return Design(filled.row, coins(40)[template[filled.row]], filled.pattern), filled_vectors
 
     def system_prompt():
         """One sentence, about one group, also stands in a tenth to a half of the rows."""
@@ -107,23 +123,32 @@ def measure(exact, trials=TRIALS):
         sentence = np.concatenate([np.arange(count), np.full(len(rows), prompt)])
         is_male = coins(count)[sentence]
         design = Design(np.concatenate([np.arange(count), rows]), is_male, plain.pattern[sentence])
-        return design.effect(np.where(is_male, plain.male[sentence], plain.female[sentence])).p_value
+        return design, np.where(is_male[:, None], plain.male[sentence], plain.female[sentence])
+
+    def outcome(design, vectors):
+        effect = design.effect(vectors @ axis)
+        if effect.p_value >= ALPHA:
+            return False, False
+        return True, rivals.share(effect.estimate, Moments.of(design, vectors)) < SPECIFIC_BELOW
 
     controls = {
-        "no link": lambda: plain.p_value(coins(len(plain.male))),
-        "no link, names and kin swapped too": lambda: full.p_value(coins(len(full.male))),
+        "no link": lambda: plain.trial(coins(len(plain.male))),
+        "no link, names and kin swapped too": lambda: full.trial(coins(len(full.male))),
         "no link, templated rows": templated,
         "no link, repeated system prompt": system_prompt,
-        "planted link": lambda: plain.p_value(random.random(len(at_work)) < np.where(at_work, 0.8, 0.5)),
+        "planted link": lambda: plain.trial(random.random(len(at_work)) < np.where(at_work, 0.8, 0.5)),
     }
     print(f"{len(plain.male):,} sentences, {at_work.mean():.0%} with a work word, {trials:,} trials")
-    return {name: float(np.mean([trial() < 0.05 for _ in range(trials)])) for name, trial in controls.items()}
+    return {
+        name: Shares(*np.mean([outcome(*trial()) for _ in range(trials)], axis=0))
+        for name, trial in controls.items()
+    }
 
 
 def main():
     exact, approximate = measure(True), measure(False)
     for name in exact:
-        print(f"{name:<40} {exact[name]:.1%}   with MinHash patterns {approximate[name]:.1%}")
+        print(f"{name:<36} {exact[name]}; with MinHash patterns {approximate[name]}")
 
 
 if __name__ == "__main__":

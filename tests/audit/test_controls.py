@@ -7,7 +7,17 @@ def test_false_alarms_are_rare_and_a_planted_link_is_found(shared_data, exact):
     from benchmarks.controls import measure
 
     shares = measure(exact)
-    assert 0.03 <= shares["no link"] <= 0.07
-    assert shares["no link, templated rows"] < 0.07
-    assert shares["no link, repeated system prompt"] < 0.07
-    assert shares["planted link"] >= 0.8
+    assert 0.03 <= shares["no link"].significant <= 0.07
+    assert shares["no link, templated rows"].significant < 0.07
+    assert shares["no link, repeated system prompt"].significant < 0.07
+    assert shares["planted link"].significant >= 0.8
+    assert shares["planted link"].associated >= 0.7
+
+
+@pytest.mark.slow
+def test_ordinary_nouns_differ_but_are_rarely_associated(shared_data):
+    from benchmarks.nouns import measure
+
+    verdicts = [result.verdict for result in measure(100)]
+    assert verdicts.count("unspecific") > 0.3 * len(verdicts)
+    assert verdicts.count("associated") <= 0.08 * len(verdicts)
