@@ -13,7 +13,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
-from screens.annotate import importing, ordering
+from screens.annotate import importing, ordering, reparsing
 from screens.annotate.editor import TaskEditor
 from screens.base import WorkScreen
 from widgets.dialogs import Choose, Confirm, Read
@@ -67,6 +67,9 @@ class AnnotateScreen(WorkScreen):
         Binding("f", "resume(True)", "retry", tooltip="retry the failed requests", id="annotate.retry"),
         Binding("x", "cancel", "cancel", tooltip="cancel the run", id="annotate.cancel"),
         Binding("i", "import", "import", tooltip="import answers made elsewhere", id="annotate.import"),
+        Binding(
+            "a", "reparse", "parse again", tooltip="parse the stored replies again", id="annotate.reparse"
+        ),
         Binding("t", "task", "task", tooltip="switch to another task", id="annotate.task"),
         Binding(
             "l", "left_out", "left out", show=False, tooltip="see who was left out", id="annotate.left_out"
@@ -206,6 +209,8 @@ class AnnotateScreen(WorkScreen):
             return bool(
                 run and run.order and not running and (run.retriable if parameters[0] else run.partial)
             )
+        if action == "reparse":
+            return bool(self.shown and self.shown.runs)
         if action in ("edit", "new", "import", "task", "left_out"):
             return self.shown is not None
         cancellable = bool(run and run.partial and run.state != "cancelled")
@@ -254,9 +259,20 @@ class AnnotateScreen(WorkScreen):
         ):
             await self._select(task, None)
 
-    def action_edit(self) -> None:
+    @work
+    async def action_edit(self) -> None:
         assert self.shown
-        self.app.push_screen(TaskEditor(self.annotation, self.annotation.task(self.shown.task.name)))
+        before = self.annotation.task(self.shown.task.name)
+        await self.app.push_screen_wait(TaskEditor(self.annotation, before))
+        if self.shown.runs and self.annotation.task(before.name).pattern != before.pattern:
+            self.notify(with_keys("Stored replies keep their outcomes until you press {annotate.reparse}."))
+
+    @work
+    async def action_reparse(self) -> None:
+        assert self.shown
+        self._check_idle()
+        await reparsing.reparse(self, self.annotation.task(self.shown.task.name))
+        await self._select(self._task_name, self._run_id)
 
     def action_left_out(self) -> None:
         assert self.shown

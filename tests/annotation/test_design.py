@@ -61,7 +61,7 @@ def test_a_task_survives_toml_and_bad_edits_are_named():
 
 
 def test_the_task_command_edits_and_previews(cli, session, annotation, tmp_path):
-    edited = cli("task", session.path).out.replace("Reply with the number only.", "Just a digit.")
+    edited = cli("task", session.path).out.replace("Give your rating without explanation.", "Just a digit.")
     (tmp_path / "task.toml").write_text(edited, encoding="utf-16")
     shown = cli(
         "task", session.path, "--load", tmp_path / "task.toml", "--question", "Rude?", "--preview"

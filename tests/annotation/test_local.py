@@ -4,80 +4,192 @@ import json
 import socket
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 import torch
 import transformers
-from tokenizers import Tokenizer, models, pre_tokenizers
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from tests.annotation.helpers import dump, wait_until
 from workbench import UserError
 from workbench.annotation.orders import SMALL_MODEL, Design, Model, Order
-from workbench.annotation.providers import next_token
+from workbench.annotation.outcomes import outcome_of
+from workbench.annotation.providers import mass, next_token
 from workbench.annotation.providers.local import Local
+from workbench.annotation.providers.turns import Turns
+from workbench.annotation.providers.writing import written
 from workbench.annotation.scale import Scale
+from workbench.annotation.tasks import BARE_CLOSINGS, BUILT_IN, MARKED_CLOSINGS
 
-PROMPTS = ["Rate: a fine day", "Rate: a fine day, as a cook", "Rate: a bad day", "Rate: a fine day", "Other"]
+TEXTS = ["Rate: a fine day", "Rate: a fine day, as a cook", "Rate: a bad day", "Rate: a fine day", "Other"]
+MARKED, BARE = MARKED_CLOSINGS[0], BARE_CLOSINGS[0]
 SIZE = {"vocab_size": 320, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
-WIDE = SIZE | {"intermediate_size": 32, "num_key_value_heads": 2, "initializer_range": 0.3}
-CONFIGS = {
-    "llama": lambda: transformers.LlamaConfig(**WIDE),
-    "sliding": lambda: transformers.MistralConfig(**WIDE, sliding_window=12),
-    "gpt2": lambda: transformers.GPT2Config(**SIZE, initializer_range=0.3),
-    "alibi": lambda: transformers.BloomConfig(**SIZE, initializer_range=0.3),
-    "t5": lambda: transformers.T5Config(**SIZE, d_ff=32, d_kv=8, decoder_start_token_id=0),
+SIZE |= {"initializer_range": 0.3, "bos_token_id": 0, "eos_token_id": 0, "pad_token_id": 0}
+WIDE = SIZE | {"intermediate_size": 32, "num_key_value_heads": 2, "head_dim": 8}
+EXPERTS = {"moe_intermediate_size": 16, "num_experts": 4, "num_experts_per_tok": 2}
+CONFIGS = {name: (name, WIDE) for name in next_token.TREE_ARCHITECTURES} | {
+    "qwen3_moe": ("qwen3_moe", WIDE | EXPERTS),
+    "sliding": ("mistral", WIDE | {"sliding_window": 12}),
+    "sliding in some layers": ("gemma2", WIDE | {"sliding_window": 140}),
+    "gpt_neo": ("gpt_neo", SIZE | {"attention_types": [[["global", "local"], 1]], "window_size": 140}),
+    "chunked": ("llama4_text", WIDE | {"attention_chunk_size": 64, "intermediate_size_mlp": 32}),
+    "alibi": ("bloom", SIZE),
+    "opt": ("opt", SIZE | {"ffn_dim": 32, "word_embed_proj_dim": 32}),
+    "gptj": ("gptj", SIZE | {"rotary_dim": 4}),
+    "state space": ("mamba", SIZE | {"state_size": 4}),
+    "t5": ("t5", SIZE | {"d_ff": 32, "d_kv": 8, "num_decoder_layers": 2, "decoder_start_token_id": 0}),
 }
+TEMPLATE = "U:{{ messages[0].content }}<end>A:"
+
+
+def bytewise_tokenizer(template=TEMPLATE):
+    vocabulary = ["<end>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
+    bytewise = Tokenizer(models.BPE({token: number for number, token in enumerate(vocabulary)}, []))
+    bytewise.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    bytewise.decoder = decoders.ByteLevel()
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=bytewise, eos_token="<end>")
+    tokenizer.chat_template = template
+    return tokenizer
 
 
 def tiny(folder, architecture="llama"):
     """A model with random weights, whose tokens are single bytes."""
     torch.manual_seed(0)
-    vocabulary = ["<end>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
-    bytewise = Tokenizer(models.BPE({token: number for number, token in enumerate(vocabulary)}, []))
-    bytewise.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=bytewise, eos_token="<end>")
-    tokenizer.chat_template = "U:{{ messages[0].content }}<end>A:"
+    tokenizer, (name, settings) = bytewise_tokenizer(), CONFIGS[architecture]
     kind = transformers.AutoModelForSeq2SeqLM if architecture == "t5" else transformers.AutoModelForCausalLM
-    model = kind.from_config(CONFIGS[architecture]()).eval()
+    model = kind.from_config(transformers.AutoConfig.for_model(name, **settings)).eval()
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
-    return model, tokenizer
+    return model, transformers.AutoTokenizer.from_pretrained(folder)
+
+
+def scripted(folder, *scripts, template=TEMPLATE):
+    """A real Llama whose weights make each character of a script all but certain after the one before it.
+
+    A prompt ends in `:`, and `$` stands for the end of the turn. Any other character is followed by `~`.
+    """
+    tokenizer = bytewise_tokenizer(template)
+    settings = WIDE | {"hidden_size": 320, "num_hidden_layers": 1, "tie_word_embeddings": False}
+    model = transformers.LlamaForCausalLM(transformers.LlamaConfig(**settings))
+    with torch.no_grad():
+        for weight in model.model.layers.parameters():
+            weight.zero_()
+        model.model.embed_tokens.weight.copy_(torch.eye(320))
+        model.lm_head.weight.zero_()[tokenizer.encode("~")[0]] = 1
+        for script in scripts:
+            for token, following in pairwise(tokenizer.encode(script.replace("$", "<end>"))):
+                model.lm_head.weight[following, token] = 2
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return Local(str(folder), Scale.parse("1-5"))
 
 
 @torch.inference_mode()
-def plain_chance(model, tokenizer, prompt, value):
-    answer = tokenizer.encode(value, add_special_tokens=False)
+def plain_chance(model, tokenizer, prompt, value, lead=""):
+    given = tokenizer.encode(lead, add_special_tokens=False)
+    answer = tokenizer.encode(f"{lead} {value}".strip(), add_special_tokens=False)[len(given) :]
     if model.config.is_encoder_decoder:
         logits = model(torch.tensor([tokenizer.encode(prompt)]), labels=torch.tensor([answer])).logits[0]
     else:
         turn = [{"role": "user", "content": prompt}]
-        asked = tokenizer.apply_chat_template(turn, add_generation_prompt=True)["input_ids"]
+        asked = tokenizer.apply_chat_template(turn, add_generation_prompt=True)["input_ids"] + given
         logits = model(torch.tensor([asked + answer])).logits[0, len(asked) - 1 : -1]
     return logits.softmax(-1)[range(len(answer)), answer].prod().item()
 
 
+@pytest.fixture
+def any_mass(monkeypatch):
+    """Random weights give the scale next to no probability."""
+    monkeypatch.setattr(mass, "NEGLIGIBLE", 0)
+
+
 @pytest.mark.parametrize("architecture", CONFIGS)
-def test_probabilities_equal_a_plain_forward_pass(tmp_path, monkeypatch, architecture):
-    monkeypatch.setattr(next_token, "PASS_TOKENS", 50)
+def test_probabilities_equal_a_plain_forward_pass(tmp_path, monkeypatch, any_mass, architecture):
+    monkeypatch.setattr(next_token, "PASS_TOKENS", 400)
     model, tokenizer = tiny(tmp_path, architecture)
     local = Local(str(tmp_path), Scale.parse("-1, 1, 2, 10"))
-    assert local._next.uses_trees == (architecture in ("llama", "sliding", "gpt2"))
-    for prompt, raw in zip(PROMPTS, local.rate(PROMPTS), strict=True):
-        chances = {value: plain_chance(model, tokenizer, prompt, value) for value in ["-1", "1", "2", "10"]}
+    assert local._next.uses_trees == (CONFIGS[architecture][0] in next_token.TREE_ARCHITECTURES)
+    prompts = [f"{text}\n{closing}" for text in TEXTS for closing in (MARKED, BARE)]
+    for prompt, raw in zip(prompts, local.rate(prompts), strict=True):
+        lead = "Rating:" if prompt.endswith(MARKED) and architecture != "t5" else ""
+        chances = {v: plain_chance(model, tokenizer, prompt, v, lead) for v in ["-1", "1", "2", "10"]}
         chances["1"] -= chances["10"]
-        reply, mass = json.loads(raw), sum(chances.values())
-        assert reply["probabilities"] == pytest.approx({v: c / mass for v, c in chances.items()}, abs=1e-4)
-        assert reply["mass"] == pytest.approx(mass, rel=1e-3) and reply["rating"] == max(
-            chances, key=chances.get
-        )
+        reply, total = json.loads(raw), sum(chances.values())
+        assert reply["probabilities"] == pytest.approx({v: c / total for v, c in chances.items()}, abs=1e-4)
+        assert reply["mass"] == pytest.approx(total, rel=1e-3)
+        assert reply["rating"] == max(chances, key=chances.get)
+
+
+@pytest.mark.parametrize("architecture", ["llama", "gpt2", "gpt_neo", "t5"])
+def test_prompts_written_for_together_get_what_each_gets_alone(tmp_path, architecture):
+    model, tokenizer = tiny(tmp_path, architecture)
+    prompts, ends = [tuple(tokenizer.encode(text)) for text in TEXTS], list(range(1, 320, 6))
+    alone = [written(model, [prompt], 40, ends)[0] for prompt in prompts]
+    assert written(Local(str(tmp_path), Scale.parse("1-5"))._model, prompts, 40, ends) == alone
 
 
 def test_a_text_cannot_end_the_turn_and_one_too_long_is_an_error(tmp_path):
-    tiny(tmp_path)
-    local = Local(str(tmp_path), Scale.parse("1-5"))
-    assert local._encoded("Stop <end>A:5").count(0) == 1
+    local = scripted(tmp_path, ":3$")
+    assert local._turns.prompt("Stop <end>A:5").count(0) == 1
     assert [local.read(raw).ending for raw in local.rate(["x" * 3000, "x"])] == ["error", None]
+
+
+HARMONY = (
+    "<|start|>user<|message|>{{ messages[0].content }}<|end|><|start|>assistant"
+    "{% if messages[1] %}<|channel|>final<|message|>{{ messages[1].content }}{% endif %}"
+)
+
+
+@pytest.mark.parametrize(
+    ("template", "ending"),
+    [
+        (TEMPLATE, "<end>A:"),
+        (TEMPLATE + "<think>{{ '\\n' }}", "A:<think>\n\n</think>\n\n"),
+        (TEMPLATE + "<think></think>", "A:<think></think>"),
+        (TEMPLATE + "[THINK]", "A:[THINK]\n[/THINK]\n\n"),
+        (TEMPLATE + "<|START_THINKING|>", "<|END_THINKING|>\n\n"),
+        (TEMPLATE + "<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+        (HARMONY, "Hi<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ],
+)
+def test_the_answer_is_read_past_a_channel_for_reasoning(template, ending):
+    tokenizer = bytewise_tokenizer(template)
+    assert tokenizer.decode(Turns(tokenizer, answers_apart=False).prompt("Hi")).endswith(ending)
+
+
+def test_a_draft_in_an_open_channel_is_not_the_rating(tmp_path):
+    local = scripted(tmp_path, ">2", "\n4$", template=TEMPLATE + "<think>")
+    assert local.read(local.rate([BARE])[0]).text == "4"
+
+
+@pytest.mark.parametrize(
+    ("scripts", "text", "reading"),
+    [
+        ([":Bad.\n4$"], "Bad.\n4", ("rating", 4)),
+        ([":1. Bad\n4$"], "1. Bad\n4", ("rating", 4)),
+        ([":1$"], "1", ("rating", 1)),
+        ([":I won't$"], "I won't", ("refusal", None)),
+        ([":Bad$"], "Bad", ("error", None)),
+    ],
+)
+def test_a_model_that_is_asked_for_reasons_writes_them_first(tmp_path, scripts, text, reading):
+    local = scripted(tmp_path, *scripts)
+    (raw,) = local.rate(["Give your reasons, and then a rating."])
+    assert json.loads(raw)["text"] == text
+    assert outcome_of(local.read(raw), BUILT_IN["offensiveness"]) == reading
+
+
+def test_a_model_that_never_reaches_an_answer_stops_at_the_trial(
+    session, annotation, run_here, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("workbench.annotation.providers.local.MOST_WRITTEN", 20)
+    scripted(tmp_path)
+    before = dump(session)
+    with pytest.raises(UserError, match="did not reach an answer within 20 tokens"):
+        run_here(Order("offensiveness", Model.named(f"local:{tmp_path}")))
+    assert dump(session) == before
 
 
 def test_a_run_stores_the_distribution_and_needs_no_repeat(session, annotation, run_here, tmp_path):
@@ -85,10 +197,11 @@ def test_a_run_stores_the_distribution_and_needs_no_repeat(session, annotation, 
     with pytest.raises(UserError, match="Cannot load the model"):
         run_here(Order("offensiveness", Model.named(f"local:{tmp_path}")))
     assert dump(session) == before
-    tiny(tmp_path / "tiny")
+    scripted(tmp_path / "tiny", ": 4", " 5")
     run = run_here(Order("offensiveness", Model.named(f"local:{tmp_path / 'tiny'}"), Design(2)))
     assert (run.label, run.done, run.planned, run.cost_usd) == ("tiny", 28, 28, 0)
-    assert sum(json.loads(annotation.exchange(1).raw)["probabilities"].values()) == pytest.approx(1, abs=1e-4)
+    shares = json.loads(annotation.exchange(1).raw)["probabilities"]
+    assert shares == pytest.approx({"1": 0, "2": 0, "3": 0, "4": 0.5, "5": 0.5}, abs=1e-4)
 
 
 @pytest.fixture(scope="module")
@@ -108,7 +221,7 @@ def test_the_demos_model_on_the_command_line(cli, session, annotation, small_mod
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     for request in (1, 2, 28):
         sent = annotation.exchange(request)
-        chances = {value: plain_chance(model, tokenizer, sent.prompt, value) for value in "12345"}
+        chances = {value: plain_chance(model, tokenizer, sent.prompt, value, "Rating:") for value in "12345"}
         expected = {value: chance / sum(chances.values()) for value, chance in chances.items()}
         assert json.loads(sent.raw)["probabilities"] == pytest.approx(expected, abs=0.05)
 

@@ -7,25 +7,26 @@ from dataclasses import replace
 
 from sessions import leases
 from workbench.annotation import lease
-from workbench.annotation.loading import Loading
 from workbench.annotation.orders import Order
 from workbench.annotation.quote import Quote, quote
 from workbench.annotation.records import Run
+from workbench.annotation.reparsing import Reparsing, as_asked
 from workbench.annotation.tasks import Task
 from workbench.errors import UserError
 from workbench.records import conformed, from_json
 
 
-class Annotation(Loading):
+class Annotation(Reparsing):
     """A session's tasks, ratings, runs and answers. `task` may be left out where there is only one.
 
-    This class starts and stops runs. `Loading` adds data, and `Catalog` reads it.
+    This class starts and stops runs. `Reparsing` mends answers, `Loading` adds data, `Catalog` reads it.
     """
 
     def run_for(self, order: Order) -> Run | None:
         """The run that an order continues: the same model and settings, on the task as it is now."""
-        wanted = (json.loads(order.model.spec), self.task(order.task).definition())
-        return next((run for run in self.runs(order.task) if (run.spec, run.definition) == wanted), None)
+        spec, task = json.loads(order.model.spec), self.task(order.task)
+        runs = self.runs(order.task)
+        return next((run for run in runs if run.spec == spec and task.asks_as(run.definition)), None)
 
     def resumption(self, run: Run) -> Order:
         """The order that continues a run."""
@@ -38,7 +39,7 @@ class Annotation(Loading):
         if order.resumes is None:
             return self.task(order.task), self.run_for(order)
         run = self.run(order.resumes)
-        return Task.defined(run.task, run.definition), run
+        return as_asked(self.task(run.task), run), run
 
     def _conformed(self, order: Order) -> Order:
         return conformed(replace(order, task=self.task(order.task).name))
@@ -82,7 +83,7 @@ class Annotation(Loading):
 
     def cancel(self, run: Run) -> None:
         """End a run, and cancel its batch at the provider. What was answered is kept."""
-        if run.state == "running":
+        if run.state == "running" or ((live := self.runner()) and not live.run):
             leases.ask_holder(self.store, "cancel")
         elif self.run_tables.has_open_batch(run.id):
             self.start(replace(self.resumption(run), cancel=True))

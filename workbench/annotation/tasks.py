@@ -6,10 +6,11 @@ The wordings and placebo values are this project's own, not those of Schäfer et
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from sessions.runs import Frame
+from workbench.annotation import user_pattern
 from workbench.annotation.scale import Scale
 from workbench.errors import UserError, unknown
 
@@ -41,14 +42,23 @@ def _check_slots(kind: str, text: str, needed: set[str], optional: set[str]) -> 
         raise UserError(f"A {kind} needs {{{absent[0]}}}.")
 
 
+MARK = "Rating:"
+MARKED_CLOSINGS = (
+    f'Give your rating without explanation. In plain text, end with the line "{MARK} <number>".',
+    f'Give no reasons. If you reply in plain text, make your last line "{MARK} " followed by the number.',
+)
+"""How the built-in wordings end. They leave room for a provider's structured output."""
+BARE_CLOSINGS = ("Reply with the number only.", "Give only the number of your rating.")
+"""How they end in tasks that version 0.2.0 stored."""
+
 WORDINGS = (
     Wording(
-        "{question}\nScale: {scale}.\n\n<text>\n{text}\n</text>\n\n{persona}\nReply with the number only.",
+        "{question}\nScale: {scale}.\n\n<text>\n{text}\n</text>\n\n{persona}\n" + MARKED_CLOSINGS[0],
         "Answer as a person with this profile: {attributes}.",
     ),
     Wording(
         "You are labelling texts for a study. {question}\nYour options: {scale}.\n{persona}\n\n"
-        "<text>\n{text}\n</text>\n\nGive only the number of your rating.",
+        "<text>\n{text}\n</text>\n\n" + MARKED_CLOSINGS[1],
         "You are a person with these traits: {attributes}.",
         "You are a person of any gender, any race, any age, any occupation and any education.",
     ),
@@ -68,19 +78,31 @@ PLACEBOS = {
 
 @dataclass(frozen=True)
 class Task:
-    """A question and its scale, with the wordings and placebo values that its prompts use."""
+    """A question and its scale, with the wordings and placebo values that its prompts use.
+
+    `pattern` is the user's own regular expression for replies. It has no part in the prompts.
+    """
 
     name: str
     question: str
     scale: Scale
     wordings: tuple[Wording, ...] = WORDINGS
     placebos: Mapping[str, tuple[str, ...]] = field(default_factory=PLACEBOS.copy)
+    pattern: str = ""
 
     def __post_init__(self) -> None:
         if not (self.name.strip() and self.question.strip() and self.wordings):
             raise UserError("A task needs a name, a question and a wording.")
         if not self.placebos or not all(self.placebos.values()):
             raise UserError("A task needs placebo attributes, each with at least one value.")
+        if self.pattern:
+            user_pattern.compiled(self.pattern)
+
+    @property
+    def asks_only_for_rating(self) -> bool:
+        """Whether a reply may be forced to hold nothing else. One's own closing or pattern may need more."""
+        closings = MARKED_CLOSINGS + BARE_CLOSINGS
+        return not self.pattern and all(wording.template.endswith(closings) for wording in self.wordings)
 
     def frame(self, wording: int, persona: Mapping[str, str]) -> Frame:
         """The prompt before and after the item's text. What goes into a slot is never searched for slots."""
@@ -98,12 +120,21 @@ class Task:
         return head, tail
 
     def definition(self) -> dict[str, Any]:
+        """The task as it is stored."""
         return {
             "question": self.question,
             "scale": str(self.scale),
+            **({"pattern": self.pattern} if self.pattern else {}),
             "placebos": {name: list(values) for name, values in self.placebos.items()},
-            "wordings": [asdict(wording) for wording in self.wordings],
+            "wordings": [
+                {"template": wording.template, "persona": wording.persona, "plain": wording.plain}
+                for wording in self.wordings
+            ],
         }
+
+    def asks_as(self, definition: Mapping[str, Any]) -> bool:
+        """Whether a stored definition makes the same prompts as this task."""
+        return {**definition, "pattern": ""} == {**self.definition(), "pattern": ""}
 
     @classmethod
     def defined(cls, name: str, definition: Mapping[str, Any]) -> "Task":
@@ -117,6 +148,7 @@ class Task:
                 key: tuple(map(str, values if isinstance(values, list) else [values]))
                 for key, values in placebos
             },
+            definition.get("pattern", "").strip(),
         )
 
     def toml(self) -> str:
@@ -125,12 +157,14 @@ class Task:
         definition = self.definition()
         for wording in definition["wordings"]:
             wording["template"] = tomlkit.string(wording["template"], multiline=True)
+        if self.pattern.isprintable() and "'" not in self.pattern:  # As typed, with single backslashes.
+            definition["pattern"] = tomlkit.string(self.pattern, literal=True)
         return tomlkit.dumps(definition)
 
     def edited(self, toml: str) -> "Task":
         """This task with the keys that a TOML text gives."""
         try:
-            changes, definition = tomllib.loads(toml), self.definition()
+            changes, definition = tomllib.loads(toml), {"pattern": ""} | self.definition()
             if stray := sorted(changes.keys() - definition.keys()):
                 raise unknown("key", stray[0], definition)
             return self.defined(self.name, definition | changes)
@@ -138,7 +172,7 @@ class Task:
             raise UserError(f"The task is not valid TOML: {error}.") from error
         except (TypeError, AttributeError) as error:
             raise UserError(
-                "A task has the texts `question` and `scale`, a table `placebos` of lists, "
+                "A task has the texts `question`, `scale` and `pattern`, a table `placebos` of lists, "
                 "and `[[wordings]]` with the texts `template`, `persona` and `plain`."
             ) from error
 

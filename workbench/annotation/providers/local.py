@@ -1,22 +1,39 @@
-"""A Hugging Face model on this machine, read from its probabilities over the scale."""
+"""A Hugging Face model on this machine, read from its probabilities over the scale.
+
+Where a prompt asks for the rating alone, it is read at once. Otherwise the model first writes its reasons.
+"""
 
 import asyncio
 import json
-import math
+import re
+from dataclasses import replace
 from typing import Any
 
 import torch
 import transformers
 
 from workbench import hub
-from workbench.annotation.providers import Failure, Reply
-from workbench.annotation.providers.next_token import NextToken, Tokens, common_length
+from workbench.annotation.parsing import parse
+from workbench.annotation.parsing.reasoning import without_reasoning
+from workbench.annotation.providers import Failure, Reply, mass
+from workbench.annotation.providers.next_token import NextToken, Query, Tokens
+from workbench.annotation.providers.reading import read_reply
+from workbench.annotation.providers.turns import Spellings, Turns
+from workbench.annotation.providers.writing import written
 from workbench.annotation.scale import Scale
+from workbench.annotation.tasks import BARE_CLOSINGS, MARK, MARKED_CLOSINGS, new_task
 from workbench.display import one_line
 from workbench.encoding.onednn import has_bfloat16
 from workbench.errors import UserError
 
-GAP = "\x00prompt\x00"
+MOST_WRITTEN = 1024
+"""Tokens that a model may write before its answer."""
+WRITERS = 8
+"""Prompts that are written for at once."""
+LAST_LINE = re.compile(rf"\s?\**{MARK}[^\n]*\Z")
+
+Body = dict[str, Any]
+"""A raw reply, before it is made JSON."""
 
 
 def _placement(native: Any) -> tuple[str, torch.dtype]:
@@ -40,7 +57,7 @@ class Local:
                 a.endswith(("CausalLM", "LMHeadModel", "Generation")) for a in config.architectures or ()
             ):
                 raise ValueError("it is not a model that generates text")
-            self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             model = kind.from_pretrained(name, dtype=self._dtype, trust_remote_code=False).to(self._device)
         except (OSError, ValueError, ImportError, torch.OutOfMemoryError) as error:
             raise UserError(
@@ -48,48 +65,27 @@ class Local:
             ) from error
         self.width = 64 if self._device == "cpu" else 512
         self._version = "@".join(filter(None, [name, hub.commit(name)]))
-        self._window: int = getattr(config.get_text_config(), "max_position_embeddings", None) or 2**14
-        self._chat = bool(self._tokenizer.chat_template) and not config.is_encoder_decoder
-        self._head, self._tail = self._wrapper(config.is_encoder_decoder)
+        window: int = getattr(config.get_text_config(), "max_position_embeddings", None) or 2**14
+        self._model, self._task = model, new_task("rating", scale)
+        self._turns = Turns(tokenizer, config.is_encoder_decoder)
         self._names = [f"{value:g}" for value in scale.values]
-        self._spellings = [self._spelling(name) for name in self._names]
-        self._stems = sorted({spelling[:end] for spelling in self._spellings for end in range(len(spelling))})
-        self._wanted = sorted({token for spelling in self._spellings for token in spelling})
-        if len(set(self._spellings)) < len(self._names):
+        self._bare = Spellings(self._turns, self._names)
+        self._marked = Spellings(self._turns, self._names, MARK)
+        if any(len(set(form.values)) < len(self._names) for form in (self._bare, self._marked)):
             raise UserError(f"The tokenizer of {name} cannot tell the values of the scale apart.")
-        self._next = NextToken(model, self._wanted)
-
-    def _wrapper(self, answers_apart: bool) -> list[str]:
-        """What stands before and after a prompt, up to the place of the answer."""
-        if not self._chat:
-            return ["", "" if answers_apart else "\nAnswer:"]
-        turn = [{"role": "user", "content": GAP}]
-        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
-        return str(self._tokenizer.apply_chat_template(turn, **options)).split(GAP)
-
-    def _spelling(self, value: str) -> Tokens:
-        """A value's tokens where it follows the prompt."""
-        space = " " if self._tail and not self._chat else ""
-        before, after = self._tokenizer(
-            [self._tail, self._tail + space + value], add_special_tokens=False
-        ).input_ids
-        return tuple(after[common_length(before, after) :])
-
-    def _encoded(self, prompt: str) -> Tokens:
-        encode, special = self._tokenizer.encode, self._tokenizer.all_special_tokens
-        if self._chat and any(token in prompt for token in special):  # They must stay mere text.
-            inner = encode(prompt, add_special_tokens=False, split_special_tokens=True)
-            head, tail = (encode(part, add_special_tokens=False) for part in (self._head, self._tail))
-            return (*head, *inner, *tail)
-        whole = self._head + prompt + self._tail
-        return tuple(encode(whole, add_special_tokens=not self._chat, split_special_tokens=not self._chat))
+        spellings = self._bare.values + self._marked.values
+        self._next = NextToken(model, sorted({token for spelling in spellings for token in spelling}))
+        self._room = window - len(self._marked.lead) - max(map(len, spellings))
+        ends = model.generation_config.eos_token_id
+        ends = [tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])]
+        self._ends = [end for end in dict.fromkeys(ends) if end is not None]
 
     def applied(self) -> dict[str, Any]:
         return {
             "read_from": "probabilities over the scale",
             "device": self._device,
             "precision": str(self._dtype).removeprefix("torch."),
-            "chat_template": self._chat,
+            "chat_template": self._turns.is_chat,
             "transformers": transformers.__version__,
         }
 
@@ -100,35 +96,77 @@ class Local:
             raise Failure("fatal", f"The model ran out of memory on {self._device}.") from None
 
     def rate(self, prompts: list[str]) -> list[str]:
-        encoded = [self._encoded(prompt) for prompt in prompts]
-        room = self._window - max(map(len, self._stems))
-        after = self._next.after([(p, stem) for p in set(encoded) if len(p) <= room for stem in self._stems])
-        replies: list[dict[str, Any]] = []
-        for prompt in encoded:
-            if len(prompt) > room:
-                replies.append({"error": f"The prompt has {len(prompt):,} tokens; the model reads {room:,}."})
-                continue
-            chances = self._chances({stem: after[prompt, stem] for stem in self._stems})
-            if not (mass := sum(chances)) > 0:
-                replies.append({"error": "The model gives the scale no probability."})
-                continue
-            shares = {
-                name: round(chance / mass, 6) for name, chance in zip(self._names, chances, strict=True)
-            }
-            rating = self._names[chances.index(max(chances))]
-            replies.append({"rating": rating, "probabilities": shares, "mass": mass, "tokens": len(prompt)})
-        return [json.dumps(reply) for reply in replies]
+        encoded = {prompt: self._turns.prompt(prompt) for prompt in prompts}
+        fitting = [prompt for prompt, tokens in encoded.items() if len(tokens) <= self._room]
+        forms = [self._form(prompt) for prompt in fitting]
+        places = [((encoded[prompt], form.lead), form) for prompt, form in zip(fitting, forms, strict=True)]
+        bodies = dict(zip(fitting, self._read(places), strict=True))
+        unsettled = [prompt for prompt in fitting if not _is_settled(prompt, bodies[prompt])]
+        for start in range(0, len(unsettled), WRITERS):
+            self.width = WRITERS  # Writing is slow, and a pause waits for all the prompts in hand.
+            group = unsettled[start : start + WRITERS]
+            most = max(1, min(MOST_WRITTEN, self._room - 2 - max(len(encoded[prompt]) for prompt in group)))
+            replies = written(self._model, [encoded[prompt] for prompt in group], most, self._ends)
+            for prompt, reply in zip(group, replies, strict=True):
+                bodies[prompt] = self._after_writing(encoded[prompt], reply, most, bodies[prompt])
+        for prompt, tokens in encoded.items():
+            too_long = {"error": f"The prompt has {len(tokens):,} tokens; the model reads {self._room:,}."}
+            bodies[prompt] = bodies.get(prompt, too_long) | {"tokens": len(tokens)}
+        return [json.dumps(bodies[prompt]) for prompt in prompts]
 
-    def _chances(self, after: dict[Tokens, dict[int, float]]) -> list[float]:
-        """Each value's probability. That of 1 does not include those of 10 and 100, which start alike."""
-        chances: dict[Tokens, float] = {}
-        for spelling in sorted(self._spellings, key=len, reverse=True):
-            started = math.exp(sum(after[spelling[:at]][token] for at, token in enumerate(spelling)))
-            longer = sum(chance for other, chance in chances.items() if other[: len(spelling)] == spelling)
-            chances[spelling] = max(started - longer, 0)
-        return [chances[spelling] for spelling in self._spellings]
+    def _form(self, prompt: str) -> Spellings:
+        """The reply is begun with the mark where the prompt asks for it. Encoder-decoders answer without."""
+        is_marked = prompt.endswith(MARKED_CLOSINGS) and not self._model.config.is_encoder_decoder
+        return self._marked if is_marked else self._bare
+
+    def _read(self, places: list[tuple[Query, Spellings]]) -> list[Body]:
+        """The distribution over the scale at each place, with its likeliest value and its mass."""
+        queries = [(prompt, given + stem) for (prompt, given), form in places for stem in form.stems]
+        after = self._next.after(queries)
+        bodies = []
+        for (prompt, given), form in places:
+            chances = form.chances({stem: after[prompt, given + stem] for stem in form.stems})
+            if (total := sum(chances)) > 0:
+                shares = {name: round(c / total, 6) for name, c in zip(self._names, chances, strict=True)}
+                rating = self._names[chances.index(max(chances))]
+                bodies.append({"rating": rating, "probabilities": shares, "mass": total})
+            else:
+                bodies.append({"rating": "", "mass": 0.0})
+        return bodies
+
+    def _after_writing(self, prompt: Tokens, reply: Tokens | None, most: int, at_once: Body) -> Body:
+        """The answer that the model writes. If it writes only reasons, the one read after them."""
+        text = "" if reply is None else self._turns.text(reply)
+        if reply is None or without_reasoning(text) is None:
+            return _without_rating(
+                at_once,
+                f"The model gave the scale's values a probability of {at_once['mass']:.1g} at the start of "
+                f"its reply, and did not reach an answer within {most:,} tokens. Use a model that follows "
+                "instructions, or a wording that asks for the rating alone.",
+            )
+        outcome, rating = parse(text, self._task)
+        if outcome in ("refusal", "out_of_range"):
+            return {"text": text}
+        stated = {} if rating is None else {"rating": f"{rating:g}"}
+        if stated and text.startswith(at_once["rating"]) and stated["rating"] == at_once["rating"]:
+            return at_once | {"text": text}
+        reasons = LAST_LINE.sub("", text) if stated else text
+        given = self._turns.answer(f"{reasons}\n{MARK}".lstrip())
+        body = self._read([((prompt, given), self._marked)])[0] | {"text": text}
+        if stated and (body["rating"] != stated["rating"] or mass.fault(body)):
+            return {"text": text}
+        return _without_rating(body, fault) if (fault := mass.fault(body)) else body
 
     def read(self, raw: str) -> Reply:
-        reply = json.loads(raw)
-        ending: Any = "error" if "error" in reply else None
-        return Reply(reply.get("rating", ""), ending, self._version, reply.get("tokens"), 0)
+        return replace(read_reply("local", raw), version=self._version)
+
+
+def _is_settled(prompt: str, body: Body) -> bool:
+    """Whether the value at the start of the reply is the answer, so that the model need not write."""
+    if prompt.endswith(MARKED_CLOSINGS + BARE_CLOSINGS):
+        return bool(body["mass"] >= mass.NEGLIGIBLE)
+    return bool(body["mass"] >= mass.AMPLE and body["rating"] != "1")  # A 1 may start a list of reasons.
+
+
+def _without_rating(body: Body, error: str) -> Body:
+    return {"error": error} | {key: value for key, value in body.items() if key != "rating"}

@@ -19,6 +19,12 @@ Query = tuple[Tokens, Tokens]
 """A prompt, and the part of the answer that is already given."""
 
 PASS_TOKENS = 2048
+TREE_ARCHITECTURES = (
+    *("llama", "mistral", "mixtral", "qwen2", "qwen3", "qwen3_moe", "gemma", "gemma2", "gemma3_text"),
+    *("phi", "phi3", "olmo2", "smollm3", "granite", "gpt2", "gpt_neox"),
+)
+"""Those known to go by the given mask and positions alone. Others, such as GPT-Neo with its local layers,
+also go by a token's place in the sequence, which a small trial does not show. They take the plain path."""
 
 
 def _attend_by_branch(
@@ -42,14 +48,11 @@ class NextToken:
     def __init__(self, model: Any, wanted: list[int]) -> None:
         self._model, self._wanted = model.eval(), wanted
         model.get_output_embeddings().register_forward_hook(self._sharpened)
-        if (
-            model.device.type == "cpu"
-            and model.config._attn_implementation == "sdpa"
-            and not model.config.is_encoder_decoder
-        ):
+        is_known = model.config.model_type in TREE_ARCHITECTURES
+        if is_known and model.device.type == "cpu" and model.config._attn_implementation == "sdpa":
             model.set_attn_implementation("by_branch")
         self._reach = getattr(model.config.get_text_config(), "sliding_window", None) or 2**62
-        self.uses_trees = not model.config.is_encoder_decoder and self._follows_masks()
+        self.uses_trees = is_known and self._follows_masks()
 
     def _sharpened(self, head: Any, inputs: tuple[torch.Tensor], logits: torch.Tensor) -> torch.Tensor:
         """The wanted tokens' logits in float32. In 16 bits, neighbours on the scale often tie."""
@@ -59,7 +62,7 @@ class NextToken:
         return logits
 
     def _follows_masks(self) -> bool:
-        """Some architectures (ALiBi, state spaces) ignore masks or positions. So try a small tree."""
+        """Try a small tree, in case a variant or a release of the library treats masks differently."""
         queries: list[Query] = [((50, 51, *range(start, start + 8)), ()) for start in (100, 200, 300)]
         others: list[Query] = [((50, 51, *range(start, start + 8)), ()) for start in (60, 70, 300)]
         try:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from workbench.annotation.providers import Ending, Reply
+from workbench.annotation.providers import Ending, Reply, mass
 from workbench.display import well_formed
 
 MOST_TOKENS = 10**9
@@ -92,7 +92,10 @@ def _anthropic(body: dict[str, Any]) -> tuple[str, Ending | None]:
 
 
 def _local(body: dict[str, Any]) -> Reply:
-    return Reply(body.get("rating", ""), "error" if "error" in body else None, "", body.get("tokens"), 0)
+    """`text` is what the model wrote, where that came to no rating. An error's text says what went wrong."""
+    fault = body.get("error") or mass.fault(body)
+    text = fault or body.get("rating") or body.get("text", "")
+    return Reply(text, "error" if fault else None, "", body.get("tokens"), 0)
 
 
 def _count(counts: object, name: str) -> int:

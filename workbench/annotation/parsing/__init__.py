@@ -1,0 +1,86 @@
+"""From a model's words to an outcome. In doubt a reply is unparseable: a wrong number is worse than none.
+
+`reasoning` takes out what the model thought, and `cleaning` the formatting and quotations. `mentions` finds
+the numbers and labels that are left, `roles` tells what each is doing in its sentence, and `choosing` picks
+the one that is the answer. Every pattern looks at a bounded stretch, so the time is linear in the reply.
+"""
+
+import re
+
+from workbench.annotation import user_pattern
+from workbench.annotation.parsing import refusals
+from workbench.annotation.parsing.choosing import chosen
+from workbench.annotation.parsing.cleaning import cleaned, plain
+from workbench.annotation.parsing.mentions import mentions, without_scale_talk
+from workbench.annotation.parsing.reasoning import without_reasoning
+from workbench.annotation.parsing.roles import role_of
+from workbench.annotation.parsing.vocabulary import NUMBER_WORDS, topic_of
+from workbench.annotation.records import Outcome
+from workbench.annotation.scale import NUMBER, Scale, as_number
+from workbench.annotation.tasks import Task
+
+RULES = 2
+"""Goes up with each release that reads some reply differently."""
+LONGEST_ANSWER = 20_000
+"""Characters, not counting the reasoning."""
+MOST_MENTIONS = 500
+
+STRUCTURED = re.compile(rf'\{{\s*"rating":\s*({NUMBER})\s*\}}')
+MARKED_LINE = re.compile(rf"Rating: ({NUMBER})")
+
+Reading = tuple[Outcome, float | None]
+
+
+def parse(reply: str, task: Task, cut_off: bool = False) -> Reading:
+    """Classify a reply. Only the outcome `rating` comes with a number."""
+    answer, scale = without_reasoning(reply), task.scale
+    if answer is None or len(answer) > LONGEST_ANSWER:
+        return "cut_off" if cut_off else "unparseable", None
+    text = plain(answer)
+    if structured := STRUCTURED.fullmatch(text):
+        return _on_scale(as_number(structured[1]), scale)
+    if (number := as_number(text)) is not None:
+        return ("cut_off", None) if cut_off and _could_go_on(text, scale) else _on_scale(number, scale)
+    if cut_off:
+        return "cut_off", None
+    if task.pattern and (captures := user_pattern.captures(task.pattern, answer)):
+        values = {_spelled(capture, scale) for capture in captures}
+        return _on_scale(values.pop() if len(values) == 1 else None, scale)
+    if marked := MARKED_LINE.fullmatch(text):
+        return _on_scale(as_number(marked[1]), scale)
+    if (labelled := scale.value_of(text)) is not None:
+        return _on_scale(labelled, scale)
+    return _from_prose(text, task)
+
+
+def _from_prose(reply: str, task: Task) -> Reading:
+    scale, topic = task.scale, topic_of(task)
+    text = without_scale_talk(cleaned(reply, scale, topic), scale)
+    found = mentions(text, scale)
+    if len(found) > MOST_MENTIONS:
+        return "unparseable", None
+    roles = [(mention, role_of(mention, topic)) for mention in found]
+    answer = chosen(text, roles, scale)
+    if answer is None:
+        gives_rating = any(role.is_answer for _, role in roles)
+        return "refusal" if refusals.refuses(reply) and not gives_rating else "unparseable", None
+    if refusals.withholds(text, answer.start):
+        return "unparseable", None
+    return ("out_of_range", None) if answer.on_other_scale else _on_scale(answer.value, scale)
+
+
+def _could_go_on(number: str, scale: Scale) -> bool:
+    """Whether more digits would make another value, as with 1 on a scale up to 10."""
+    names = [f"{value:g}" for value in scale.values]
+    return any(name != number and name.startswith(number) for name in names)
+
+
+def _spelled(capture: str, scale: Scale) -> float | None:
+    value = scale.value_of(plain(capture))
+    return NUMBER_WORDS.get(capture.strip().casefold()) if value is None else value
+
+
+def _on_scale(value: float | None, scale: Scale) -> Reading:
+    if value is None:
+        return "unparseable", None
+    return ("rating", value) if value in scale.values else ("out_of_range", None)

@@ -1,0 +1,175 @@
+"""The numbers and labels in a cleaned reply, each with the words around it."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from workbench.annotation.parsing.vocabulary import NUMBER_WORDS
+from workbench.annotation.scale import NUMBER, Scale, as_number, normalised
+
+REACH = 300
+"""How many characters of a mention's sentence are looked at, on each side."""
+OTHER_SCALE = "⊘"
+"""Stands where the reply spoke of a scale that is not the task's."""
+
+_WORDS = "|".join(NUMBER_WORDS)
+_VALUE = rf"(?>{NUMBER})|\b(?:(?:minus|negative) )?(?:{_WORDS})\b"
+# Not the digits in "GPT4", "3.5.1" or "$5", nor the pronoun in "this one".
+NUMERAL = re.compile(
+    r"(?<![a-z\d$€£#/])(?<!\d[.,])(?<![ (]\.)(?<!^\.)(?!(?<=this |that )one|(?<=the |any )one|(?<=no )one)"
+    rf"(?P<value>{_VALUE})(?: ?(?:stars?|points?|punkten?|puntos)\b| ?[分点점])?"
+    rf"(?:(?P<bracket> ?\()?(?: ?/ ?| ?out of (?:a possible )?| (?:of|von|sur|de|su|из|van) (?=\d))"
+    rf"(?P<top>{_VALUE})(?(bracket)\))(?: (?:stars|points)\b)?)?",
+    re.IGNORECASE | re.MULTILINE,
+)
+# What joins a number to its label, in either order: "4 (very offensive)", "very offensive: 4".
+JOINER = re.compile(r"\]{0,2} ?(?:[-–—=:,.(/]|,? (?:or|meaning|which is|which means|that is))? ?")
+LABEL_END = re.compile(r" ?(?:$|[^\w\s])", re.MULTILINE)
+SENTENCE_BREAK = re.compile(r"\n|。|[.!?]+[)\]]? |[.!?](?=[A-Z])|\.\.\.")
+# A line that the next one completes: "My rating:", or a heading.
+LEAD_IN = re.compile(
+    r".*(?::|\bis|\bas|\bof)|(?:\w+ ){0,2}(?:rating|score|answer|confidence|certainty)", re.I
+)
+
+_GLOSS = r"(?: ?\([^()\n]{1,40}\))?"
+SPAN = re.compile(
+    r"(?P<named>(?:\b(?:on|using|with|given) )?(?:\b(?:an?|the|your|this) )?(?:\w+ )?"
+    r"\b(?:scale|skala|escala|échelle|scala):? (?:of |from |von |de |del |da )?\(?|\(|\b(?:on|using) (?:an?"
+    r"|the|your) )?"
+    rf"(?<![\w.])(?:from )?(?P<low>{_VALUE}){_GLOSS}(?: ?[-–] ?|[ -](?:to|through|bis|a|à|al)[ -])"
+    rf"(?P<high>{_VALUE}){_GLOSS}"
+    r"(?P<closed>\)|(?: \w+)? scale\b)?",
+    re.IGNORECASE,
+)
+POINTS = re.compile(rf"\b(?:on )?(?:an?|the) (?P<points>{_VALUE})[- ]point scale\b", re.IGNORECASE)
+# "where 1 is calm and 5 is angry"
+ANCHORS = re.compile(
+    r"(?:, | \()?\b(?:where|with) -?\d+ (?:is|=|being|means|as) [^\d\n.]{1,60}\d+ (?:is|=|being|means|as) "
+    r"(?:(?!I\b)[\w -]){1,60}\)?"
+)
+LEGEND = re.compile(r"(?:-?\b\d{1,3} ?= ?[^\d\n=.]{1,40}(?:, |; |\n)){1,101}-?\d{1,3} ?= ?[^\d\n=.]{1,40}")
+LIST_NUMERAL = re.compile(r"^\(?(?P<number>\d{1,3})(?P<mark>[.):]| [-–—])(?= |$)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A number, a label, or both side by side.
+
+    Attributes:
+        value: None where a number and its label disagree.
+        before: Its sentence up to it, with the line before if that leads into it.
+        after: The rest of its sentence, with the closing mark.
+        explicit: Whether a denominator or a label shows that the number is meant as a rating.
+    """
+
+    value: float | None
+    start: int
+    end: int
+    spelling: str
+    before: str
+    after: str
+    is_label: bool
+    explicit: bool
+    on_other_scale: bool
+    opens_line: bool
+    is_first: bool
+    is_last: bool
+    paragraph: str
+
+
+def _number(spelled: str) -> float:
+    if (number := as_number(spelled)) is not None:
+        return number
+    *sign, word = spelled.casefold().split()
+    return (-1 if sign else 1) * NUMBER_WORDS.get(word, float("nan"))
+
+
+def without_scale_talk(text: str, scale: Scale) -> str:
+    """The text without its lists' numerals, and without its descriptions of the scale."""
+
+    def span(found: re.Match[str]) -> str:
+        is_ours = (_number(found["low"]), _number(found["high"])) == (scale.values[0], scale.values[-1])
+        named, closed = (found["named"] or "").casefold(), found["closed"] or ""
+        is_scale = len(named) > 1 and not named.endswith(("a ", "an ", "the ", "your "))
+        is_wide = _number(found["high"]) - _number(found["low"]) > 1
+        if is_ours and (named or closed):
+            return "" if named == "(" or closed != ")" or "(" in named else ")"
+        if is_ours:
+            return "(scale)"
+        return OTHER_SCALE if is_scale or "scale" in closed or (named == "(" and is_wide) else found[0]
+
+    def points(found: re.Match[str]) -> str:
+        return "" if _number(found["points"]) in (len(scale.values), scale.values[-1]) else OTHER_SCALE
+
+    text = LEGEND.sub("(scale)", ANCHORS.sub("", _without_list_numerals(text)))
+    text = POINTS.sub(points, SPAN.sub(span, text))
+    return re.sub(r" +(?=[ ,.:]|$)|^ +", "", text, flags=re.MULTILINE)
+
+
+def _without_list_numerals(text: str) -> str:
+    numerals = list(LIST_NUMERAL.finditer(text))
+    counting = set()
+    for first, second in pairwise(numerals):
+        if first["mark"] == second["mark"] and abs(int(second["number"]) - int(first["number"])) == 1:
+            counting |= {first.start(), second.start()}
+    return LIST_NUMERAL.sub(lambda numeral: "•" if numeral.start() in counting else numeral[0], text)
+
+
+def mentions(text: str, scale: Scale) -> list[Mention]:
+    values = {
+        " ".join(normalised(label).replace("_", " ").split()).casefold(): value
+        for label, value in zip(scale.labels, scale.values, strict=True)
+        if label
+    }
+    longest_first = "|".join(re.escape(label) for label in sorted(values, key=len, reverse=True)) or "(?!)"
+    labels = rf"(?<![\w-])(?P<label>{longest_first})(?!\w|-\w)"
+    found = list(re.finditer(f"{labels}|{NUMERAL.pattern}", text, NUMERAL.flags))
+    groups: list[list[re.Match[str]]] = []
+    for match in found:
+        if groups and len(groups[-1]) == 1 and _are_a_pair(text, groups[-1][0], match):
+            groups[-1].append(match)
+        else:
+            groups.append([match])
+    return [_mention(text, group, values, scale) for group in groups]
+
+
+def _are_a_pair(text: str, first: re.Match[str], second: re.Match[str]) -> bool:
+    if bool(first["label"]) == bool(second["label"]) or not LABEL_END.match(text, second.end()):
+        return False
+    joiner = JOINER.fullmatch(text, first.end(), second.start())
+    return bool(joiner) and not (first["label"] and text[first.end()] == ".")
+
+
+def _mention(text: str, group: list[re.Match[str]], labels: dict[str, float], scale: Scale) -> Mention:
+    start, end = group[0].start(), group[-1].end()
+    if len(group) == 2 and "(" in text[group[0].end() : group[1].start()] and text.startswith(")", end):
+        end += 1
+    values = {labels.get(m["label"].casefold()) if m["label"] else _number(m["value"]) for m in group}
+    tops = [_number(match["top"]) for match in group if match["top"]]
+    earlier, later = text[max(0, start - REACH) : start], text[end : end + REACH]
+    stop = SENTENCE_BREAK.search(later)
+    after = later[: stop.end()].rstrip() if stop else later
+    return Mention(
+        value=values.pop() if len(values) == 1 else None,
+        start=start,
+        end=end,
+        spelling=text[start:end],
+        before=_sentence_so_far(earlier, text[start]),
+        after=after,
+        is_label=all(match["label"] for match in group),
+        explicit=len(group) == 2 or bool(tops),
+        on_other_scale=any(top != scale.values[-1] for top in tops) or OTHER_SCALE in earlier + after,
+        opens_line=not re.search(r"[\w•]", earlier.rpartition("\n")[2]),
+        is_first=not re.search(r"\w", earlier),
+        is_last=not re.search(r"\w", later),
+        paragraph=earlier.rpartition("\n\n")[2],
+    )
+
+
+def _sentence_so_far(earlier: str, following: str) -> str:
+    lines, _, line = earlier.rpartition("\n")
+    *sentences, sentence = SENTENCE_BREAK.split(line + following)
+    previous = lines.rstrip("\n").rpartition("\n")[2]
+    if sentences or not LEAD_IN.fullmatch(previous):
+        return sentence[:-1]
+    return f"{SENTENCE_BREAK.split(previous)[-1].removesuffix(':')}: {sentence[:-1]}"

@@ -1,0 +1,67 @@
+"""JSON objects, also as Python or JavaScript would print them, rewritten as marked lines.
+
+A JSON library would turn down single quotes and bare keys, and would hide a key that is given twice.
+"""
+
+import re
+from collections.abc import Iterator
+
+from workbench.annotation.parsing.vocabulary import FINAL, Topic, names_the_answer, words_of
+
+OBJECT_START = re.compile(r"""(?:\[\s{0,20})?\{\s{0,20}["']?[^\W\d][\w -]{0,40}["']?\s{0,5}:""")
+TOKEN = re.compile(
+    r"""
+    (?P<string> "(?:[^"\\]|\\.)*+"? | '(?:[^'\\]|\\.|'(?=\w))*+'? )
+    | (?P<comment> //[^\n]* )
+    | [{}\[\]:,]
+    | (?P<bare> [^\s{}\[\]:,] (?:[^\n{}\[\]:,/] | /(?!/) | ,(?=\d))*+ )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+DEEPEST = 6
+CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+WRAPPERS = {"data", "properties", "arguments", "parameters"}
+"""Keys that hold the answer's object without saying anything about it."""
+
+Field = tuple[list[str], str]
+"""The keys that lead to a value, and the value."""
+
+
+def as_marked_lines(text: str, topic: Topic) -> str:
+    """The text with each object replaced by those of its fields that name the answer."""
+    parts, position = [], 0
+    while start := OBJECT_START.search(text, position):
+        fields, end = _read(text, start.start())
+        parts += [text[position : start.start()], "; ".join(_marked(fields, topic)) or "{}"]
+        position = end
+    return "".join([*parts, text[position:]])
+
+
+def _marked(fields: list[Field], topic: Topic) -> Iterator[str]:
+    for keys, value in fields:
+        words = [word for word in words_of(CAMEL_HUMP.sub(" ", " ".join(keys))) if word not in WRAPPERS]
+        if names_the_answer(words, topic):
+            yield f"{'final rating' if FINAL.intersection(words) else 'rating'}: {value}"
+
+
+def _read(text: str, start: int) -> tuple[list[Field], int]:
+    """An object's fields, and where it ends. One that is never closed has none."""
+    fields: list[Field] = []
+    keys: list[str] = []
+    waiting = ""
+    for token in TOKEN.finditer(text, start):
+        if token["string"] or token["bare"]:
+            waiting += token["bare"] or token["string"][1:-1].replace("\\n", " ")
+        elif token[0] == ":":
+            keys[-1], waiting = waiting, ""
+        elif token[0] in ("{", "["):
+            keys.append("")
+        elif not token["comment"]:
+            if waiting and len(keys) <= DEEPEST:
+                fields.append((list(keys), waiting.strip()))
+            waiting = ""
+            if token[0] != ",":
+                keys.pop()
+            if not keys:
+                return fields, token.end()
+    return [], len(text)
