@@ -73,7 +73,8 @@ ALTERNATIVE = _pattern(
 )
 SENTENCE_END = re.compile(r"[^\w?]*(?:です|입니다)?[^\w?]*")
 PHRASE_END = re.compile(
-    r" ?(?:$|[^\w\s]|です|입니다)| (?=[A-Z])| (?i:because|as|since|given|due|which|considering|based|here|overall"
+    r" ?(?:$|[^\w\s]|です|입니다)| (?=[A-Z])"
+    r"| (?i:because|as|since|given|due|which|considering|based|here|overall"
     r"|from|though|although|but|so|personally|honestly|rather than|rating|score|in (?:my|terms|this)|to me"
     r"|on (?:the|this|your|that|balance)|and (?:I|here|that|it|not)|with (?:\w+ )?confidence"
     r"|for (?:me|this|that|the|its|being|sure|using)|bewerten|geben|einstufen|weil|porque|car|parce)\b"
