@@ -169,6 +169,7 @@ def test_compressed_files(tmp_path, suffix):
     ("header", "names"),
     [
         ("Details,,,Values\nid,prompt,reply,score", "id prompt reply score"),
+        ("Details,,,Values\n#,prompt,reply,score", "# prompt reply score"),
         ("Details,,Values,\nid,prompt,reply,score", "id prompt reply score"),
         (",Texts,,\nid,prompt,reply,score", "id prompt reply score"),
         ("Texts,Texts,Texts,Values\nid,prompt,reply,score", "id prompt reply score"),
@@ -188,6 +189,7 @@ def test_two_header_rows(tmp_path, header, names):
     "content",
     [
         ",text,label\nfirst,Hello,good\nsecond,He ran all the way.,bad\nthird,She sat down on it.,fair",
+        ",text,score\nfirst,Hello,NA\nsecond,He ran all the way.,2\nthird,She sat down on it.,3",
         "id,text,,label\na,Hello,x,good\nb,He ran all the way.,y,bad\nc,She sat down on it.,z,good",
     ],
 )

@@ -77,7 +77,8 @@ def misread(dataset: Dataset, sha256: str | None) -> UserError:
         return UserError(f"{location} has changed since it was opened. {step}")
     state = "is unchanged, but" if sha256 else "may have changed, or else"
     return UserError(
-        f"{location} {state} this version reads it otherwise than the one that opened it. {step}"
+        f"{location} {state} this version reads it otherwise than the one that opened it. {step} "
+        "On the command line, name every such file of the session in one audit."
     )
 
 

@@ -24,6 +24,7 @@ LONGEST_TITLE = 20
 SHEET_SIZE = re.compile(rb'<dimension ref="[^"]*?([A-Z]+)(\d+)"')
 NAME = re.compile(r"[^\W\d][\w.()/#%-]*(?: [\w()/#%-]+){0,2}")
 NUMBER = re.compile(r"[-+−]?[\d.,]*\d%?")
+MISSING = {"na", "n/a", "nan", "none", "null"}
 DIALECTS: list[dict[str, Any]] = [
     # Spaces after a separator are kept, unless skipping them is what makes quoted cells fit.
     *({"delimiter": separator, "skipinitialspace": skip} for separator in ",;\t|" for skip in (False, True)),
@@ -149,19 +150,25 @@ def _groups_columns(upper: list[str], width: int) -> bool:
 
 def _is_lower_header(path: Path, upper: Line, lower: Line, rows: list[list[str]]) -> bool:
     """Whether the row below one with gaps holds the columns' own names. The rows below it decide."""
-    filled = {at: cell.strip() for at, cell in enumerate(lower[1]) if cell.strip()}
     width = max(_extent(upper[1]), _extent(lower[1]))
-    if not (rows and _groups_columns(upper[1], width) and all(map(NAME.fullmatch, filled.values()))):
+    if not (rows and _groups_columns(upper[1], width) and _are_names(lower[1])):
         return False
-    columns = {at: [row[at].strip() for row in rows if at < len(row) and row[at].strip()] for at in filled}
-    if any(filled[at] in column for at, column in columns.items()):
+    columns = [
+        (name.strip(), [row[at].strip() for row in rows if at < len(row) and row[at].strip()])
+        for at, name in enumerate(lower[1])
+        if name.strip()
+    ]
+    if any(NUMBER.fullmatch(name) or name.lower() in MISSING for name, _ in columns):
         return False
-    if any(column and all(map(NUMBER.fullmatch, column)) for column in columns.values()):
-        return True
-    if not _groups_columns(upper[1][1:], width - 1):
-        return False  # Only the first column has no name, as with an index.
-    if any(column and not any(map(NAME.fullmatch, column)) for column in columns.values()):
-        return True
+    over_numbers = any(cells and all(map(NUMBER.fullmatch, cells)) for _, cells in columns)
+    recurs = any(name in cells for name, cells in columns)
+    if not _groups_columns(upper[1][1:], width - 1):  # Only the first column has no name, as with an index.
+        return over_numbers and not recurs
+    if over_numbers or recurs:
+        return over_numbers
+    over_prose = [name for name, cells in columns if not _are_names(cells)]
+    if over_prose:
+        return all(map(NAME.fullmatch, over_prose))
     raise UserError(
         f"{path}: line {upper[0]} does not give each column a name of its own, and line {lower[0]} could be "
         f"names or data. Delete line {upper[0]} if the names are below it, or else name every column."
