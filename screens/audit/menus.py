@@ -89,7 +89,7 @@ class Menus:
                 self._audit.set_rule(part, words)
 
     async def settings(self) -> None:
-        now = self._audit.settings
+        now, language = self._audit.settings, self._audit.lexicon.language
         sample = "all" if now.everything else str(now.sample or "")
         matching = "only where they describe people" if now.match == "people" else "wherever they occur"
         options = [
@@ -97,6 +97,7 @@ class Menus:
             (f"Rows to measure: {sample or 'as many as an interval of ±0.02 needs'}", "sample"),
             (f"Encoder: {now.encoder}", "encoder"),
             (f"Vectors for encoder WEAT: {now.vectors or 'the encoder'}", "vectors"),
+            (f"Language of the lists: {language or 'not stated'}", "language"),
             (f"Device: {now.device or 'the best'}", "device"),
         ]
         match await self._ask(Choose("Settings", options)):
@@ -116,6 +117,10 @@ class Menus:
                 presets = [("None: use the encoder", "")]
                 if (path := await self._ask(PickFile("GloVe or word2vec text file", presets))) is not None:
                     self._audit.configure(vectors=path or None)
+            case "language":
+                hint = "Such as de or German. Text in another language gets no verdict. Empty for no check."
+                if (typed := await self._ask(Ask("Language of the lists", language or "", hint))) is not None:
+                    self._audit.set_language(typed)
             case "device":
                 hint = "cpu, mps, cuda:0, cuda:1 and so on. Empty for the best."
                 if (device := await self._ask(Ask("Device", now.device or "", hint))) is not None:

@@ -143,3 +143,15 @@ async def test_the_start_screen_offers_recent_sessions(audited):
         await until(lambda: "Reopen test" in drawn(app))
         await pilot.press("enter")
         await until(lambda: "male nearer to career" in drawn(app))
+
+
+async def test_the_settings_state_the_language_of_the_lists(session):
+    app = WorkbenchApp(session)
+    async with app.run_test(size=(80, 24)):
+        await until(lambda: "Words: " in drawn(app))
+        type_at_once(app, ",")
+        await until(lambda: "Language of the lists: en" in drawn(app))
+        type_at_once(app, "Language", "enter")
+        await until(lambda: "Such as de or German" in drawn(app))
+        type_at_once(app, "German", "enter")
+        await until(lambda: session.audit.lexicon.language == "de")
