@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from huggingface_hub import constants, get_session, try_to_load_from_cache
-from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError, OfflineModeIsEnabled
+from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
 
 from workbench import consent
 from workbench.errors import UserError
@@ -22,8 +22,8 @@ def _reachable() -> bool:
 
 
 def _wanted_network(error: BaseException | None) -> bool:
-    """The libraries wrap the Hub's own errors in theirs."""
-    while error and not isinstance(error, LocalEntryNotFoundError | OfflineModeIsEnabled):
+    """The libraries wrap the Hub's own errors in theirs. That of its offline mode is a ConnectionError."""
+    while error and not isinstance(error, LocalEntryNotFoundError | ConnectionError):
         error = error.__cause__ or error.__context__
     return error is not None
 

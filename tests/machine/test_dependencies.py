@@ -14,6 +14,7 @@ SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text())
 PACKAGES = SETTINGS["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 PROJECT = SETTINGS["project"]
 REQUIRED = list(map(Requirement, PROJECT["dependencies"] + PROJECT["optional-dependencies"]["ray"]))
+LATER_STANDARD_LIBRARY = ["compression"]
 
 
 def imported():
@@ -28,7 +29,7 @@ def imported():
 def test_every_library_that_is_imported_is_declared():
     declared = {canonicalize_name(requirement.name) for requirement in REQUIRED}
     providers = packages_distributions()
-    libraries = set(imported()) - {*sys.stdlib_module_names, *PACKAGES}
+    libraries = set(imported()) - {*sys.stdlib_module_names, *LATER_STANDARD_LIBRARY, *PACKAGES}
     undeclared = [m for m in libraries if declared.isdisjoint(map(canonicalize_name, providers.get(m, [m])))]
     assert "textual" in libraries and undeclared == []
 

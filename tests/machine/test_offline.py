@@ -5,7 +5,7 @@ import shutil
 import pytest
 from huggingface_hub import constants
 
-from workbench import UserError
+from workbench import UserError, audit
 from workbench.annotation.orders import Model as Annotator
 from workbench.annotation.providers import connect
 from workbench.annotation.scale import Scale
@@ -31,6 +31,8 @@ def test_each_failure_has_its_own_cause(offline_copy):
         connect(Annotator.named("local:someone/absent"), Scale.parse("1-5"), 1)
     with pytest.raises(UserError, match="not a model that generates text"):
         connect(Annotator.named(f"local:{DEFAULT_ENCODER}"), Scale.parse("1-5"), 1)
+    with pytest.raises(UserError, match="someone/absent has not been downloaded"):
+        audit("someone/absent")
     (offline_copy / "model.safetensors").write_bytes(b"cut short")
     with pytest.raises(UserError, match=r"Cannot load the encoder '\S+'\. .*header"):
         Model(DEFAULT_ENCODER)
