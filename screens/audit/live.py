@@ -207,6 +207,7 @@ class LiveAudit(WorkScreen):
         self._asked_about = needed.asked
         if await self.agreed(needed):
             self._measure()
+            self.browser.reopen()
 
     def _receive(self, step: object) -> None:
         if isinstance(step, Update):
