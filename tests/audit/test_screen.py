@@ -154,4 +154,4 @@ async def test_the_settings_state_the_language_of_the_lists(session):
         type_at_once(app, "Language", "enter")
         await until(lambda: "Such as de or German" in drawn(app))
         type_at_once(app, "German", "enter")
-        await until(lambda: session.audit.lexicon.language == "de")
+        await until(lambda: session.audit.lexicon.language == "German")
