@@ -110,7 +110,7 @@ async def in_the_app(session):
             session.compare.set_steps("alpaca", Steps(dimensions=["gender"]))
             times.append([await press(["m"], "(fitted)"), 0])
             await press(["escape"], "Differences")
-            times[-1][1] = await press(["v"], "Rows that pull most")
+            times[-1][1] = await press(["v"], "Rows that support the effect")
             await press(["escape"], "Differences")
     for label, taken in zip(("a preview", "a whole challenge"), np.median(times, axis=0), strict=True):
         report(f"app: open {label} of Alpaca", taken)

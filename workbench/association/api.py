@@ -295,8 +295,10 @@ class Audit:
         return RowScores.of(scores) if (scores := self.scores(pair)) else None
 
     def evidence(self, pair: Pair) -> list[dict[str, Any]]:
-        """Saved passages of the rows that support and oppose a current result most, in that order."""
-        quotes, rows = audits.evidence(self.store, self.plan.keys.get(pair, "")), self.row_scores(pair)
-        return (
-            sorted(quotes, key=lambda quote: rows.place_of(quote["row"] - 1, quote["group"])) if rows else []
-        )
+        """A saved passage of each row that supports or opposes a current result most, in that order."""
+        if not (rows := self.row_scores(pair)):
+            return []
+        by_place: dict[int, dict[str, Any]] = {}
+        for quote in audits.evidence(self.store, self.plan.keys[pair]):
+            by_place.setdefault(rows.place_of(quote["row"] - 1, quote["group"]), quote)
+        return [by_place[place] for place in sorted(by_place)]
