@@ -96,7 +96,10 @@ class Plan:
                 and (known.source.location or known.key == new.key)
             ):
                 fit = keep_fields and set(known.fields) <= {field.name for field in new.available}
-                return replace(new, name=known.name, fields=(known if fit else new).fields)
+                renamed = replace(new, name=known.name)
+                # A field that was not there to choose before is measured if it is by default.
+                fresh = set(new.fields) - {field.name for field in known.available}
+                return renamed.with_fields({*known.fields, *fresh}) if fit else renamed
         taken = {dataset.name for dataset in self.datasets}
         return replace(new, name=next(name for name in numbered(new.name) if name not in taken))
 

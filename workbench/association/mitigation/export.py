@@ -1,7 +1,6 @@
 """Writing the kept rows, from the source's own records, with the drop list beside them."""
 
 import csv
-import gzip
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -17,12 +16,13 @@ from workbench.association.mitigation.results import Preview
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.importing import restore
-from workbench.corpus.sources import object_records, open_source
+from workbench.corpus.sources import Opened, misread, open_object, open_source
 from workbench.errors import UserError, explained
 from workbench.files import expanded, replacing, sha256_of
 from workbench.progress import finish
 from workbench.tables import Record
-from workbench.tables.text import suffix_of
+from workbench.tables.columnar import table_of
+from workbench.tables.text import opener_for, suffix_of
 
 LONGEST_EXCERPT = 200
 
@@ -87,14 +87,16 @@ WRITERS = {
 }
 
 
-def _parquet(path: Path, records: Iterable[Record], source: Path | None) -> None:
+def _parquet(path: Path, records: Iterable[Record], schema: pa.Schema | None) -> None:
     import pyarrow.parquet as pq
 
     try:
-        if source and source.is_file() and suffix_of(source) == ".parquet":
-            table = pa.Table.from_pylist(list(records), pq.read_schema(source))
+        rows = list(records)
+        # Shards may differ in their columns, and the schema is that of the first.
+        if schema and {name for row in rows for name in row} == set(schema.names):
+            table = table_of(rows, schema)
         else:
-            table = pa.Table.from_struct_array(pa.array(list(records)))
+            table = pa.Table.from_struct_array(pa.array(rows))
         pq.write_table(table, path)
     except (pa.ArrowException, UnicodeError, OverflowError) as error:
         raise UserError(f"Parquet cannot hold these rows as they are ({error}). Export to .jsonl.") from error
@@ -128,19 +130,15 @@ def destination(output: str | Path, datasets: Iterable[Dataset], overwrite: bool
     return path
 
 
-def _kept(dataset: Dataset, dropped: set[int], data: Any) -> Iterator[Record]:
-    opened = None if data is not None else open_source(dataset.source)
-    changed = UserError(
-        f"{dataset.source.location or dataset.name} has changed since it was opened. Open it again."
-    )
-    if opened and opened.sha256 != dataset.sha256:
-        raise changed
+def _kept(dataset: Dataset, dropped: set[int], opened: Opened) -> Iterator[Record]:
+    if opened.source.location and opened.sha256 != dataset.sha256:
+        raise misread(dataset, opened.sha256)
     row = 0
-    for row, record in enumerate(opened.records if opened else object_records(data), 1):
+    for row, record in enumerate(opened.records, 1):
         if row not in dropped:
             yield record
     if row != dataset.rows:
-        raise changed
+        raise misread(dataset, opened.sha256)
 
 
 def export(dataset: Dataset, preview: Preview, path: Path, data: Any = None) -> Path:
@@ -155,12 +153,13 @@ def export(dataset: Dataset, preview: Preview, path: Path, data: Any = None) -> 
     if len(reasons) == dataset.rows:
         raise UserError("These steps drop every row, so there is nothing to export.")
     finish(restore(dataset))
-    corpus, records = Corpus(dataset), _kept(dataset, set(reasons), data)
+    opened = open_source(dataset.source) if data is None else open_object(data)
+    corpus, records = Corpus(dataset), _kept(dataset, set(reasons), opened)
     with replacing(path) as draft, replacing(drop_list_of(path)) as listing:
         if path.suffix.lower() == ".parquet":
-            _parquet(draft, records, dataset.source.path)
+            _parquet(draft, records, opened.schema)
         else:
-            opener: Callable[..., TextIO] = gzip.open if path.suffix.lower() == ".gz" else open
+            opener = opener_for(path)
             # Half an emoji comes out as the JSON escape that it came in as.
             with opener(draft, "wt", encoding="utf-8", errors="backslashreplace", newline="") as file:
                 WRITERS[suffix_of(path)](file, records)
