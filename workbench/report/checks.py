@@ -10,8 +10,10 @@ import numpy as np
 
 from sessions import audits, pins, seals
 from workbench.analysis.api import STORED
+from workbench.annotation import reading_marks
 from workbench.annotation.parsing import parse
 from workbench.annotation.records import Run
+from workbench.annotation.scale import as_number
 from workbench.association.encoder_weat import encoder_weat
 from workbench.association.results import Difference, Findings, Result, judged_differences
 from workbench.association.scores import Scores
@@ -150,11 +152,19 @@ def _run(done: Verification, session: Session, run: Run) -> None:
     if run.order:
         done.unchecked.append(f"that each rating of {what} is the one in the provider's raw reply")
         return
-    read = cache(partial(parse, task=session.annotation.task(run.task)))
-    if wrong := sum(
-        read(raw or "")[1] != rating for outcome, rating, raw, _ in requests if outcome == "rating"
-    ):
-        done.mismatches.append(f"{what}: {counted(wrong, 'rating')} not as imported")
+    task = session.annotation.task(run.task)
+    read = cache(partial(parse, task=task))
+    rated = [(raw or "", rating) for outcome, rating, raw, _ in requests if outcome == "rating"]
+    differing = [raw for raw, rating in rated if read(raw)[1] != rating]
+    # A bare number reads alike under any rules. Words may have been read by an earlier release or pattern.
+    is_current = reading_marks.is_current(session.store, task, run.id)
+    wrong = [raw for raw in differing if is_current or as_number(raw) is not None]
+    if wrong:
+        done.mismatches.append(f"{what}: {counted(len(wrong), 'rating')} not as imported")
+    if earlier := len(differing) - len(wrong):
+        done.unchecked.append(
+            f"{counted(earlier, 'rating')} of {what} that today's rules read otherwise; `reparse` shows them"
+        )
     done.checked.append(f"each rating of {what}, from the text that was imported")
 
 
