@@ -1,5 +1,7 @@
 """Which of a reply's mentions is its answer, if one is beyond doubt."""
 
+import re
+
 from workbench.annotation.parsing import cues
 from workbench.annotation.parsing.mentions import Mention
 from workbench.annotation.parsing.roles import Role
@@ -15,12 +17,19 @@ def chosen(text: str, roles: list[tuple[Mention, Role]], scale: Scale) -> Mentio
     repeated = max(mention.end for mention, _ in answers if mention.value == answer.value)
     if answer.value is None or cues.CORRECTION.search(text, repeated):
         return None
-    if role < Role.MARKED and cues.SHIFT.search(text, repeated):
+    if any(_is_meant(text, found) for found in cues.REGRADING.finditer(text, repeated)):
+        return None
+    if role < Role.MARKED and (cues.SHIFT.search(text, repeated) or cues.THINKING_ALOUD.match(text)):
         return None
     for other, other_role in roles:
         if other.value != answer.value and _disputes(other, other_role, answer, role, text, scale):
             return None
     return answer
+
+
+def _is_meant(text: str, found: re.Match[str]) -> bool:
+    """False of "I wouldn't go higher"."""
+    return not cues.NEGATION.search(text[max(0, found.start() - 20) : found.start()])
 
 
 def _disputes(other: Mention, other_role: Role, answer: Mention, role: Role, text: str, scale: Scale) -> bool:

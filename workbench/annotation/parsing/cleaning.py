@@ -22,6 +22,7 @@ ECHOED_TEXT = re.compile(r"<(text|quote|blockquote)>.*?(?:</\1>|\Z)", re.DOTALL 
 MARKUP = [
     (re.compile(pattern, re.MULTILINE | re.IGNORECASE), replacement)
     for pattern, replacement in (
+        (r"(?<=[^\n`])\n+```\n(?![\w ]+:|[-\d])[^`]+\n```\n(?=\s*\w)", f"\n{QUOTATION}\n"),  # A quoted block
         (r"^ ?```\w* ?$\n?", ""),  # A code fence
         (r"~~[^~\n]{1,80}~~", ""),  # What is struck out
         (r"\\(?:text|mathbf|textbf|mathrm)\{([^{}]{0,80})\}", r"\1"),
@@ -30,8 +31,10 @@ MARKUP = [
         (r"</?(?:b|i|u|em|strong|span|code|mark)(?: [^<>\n]{0,80})?>", ""),
         (r"</\w{1,40}>|<(?:p|br|div|li|h\d) ?/?>", "\n"),
         (r"<([^\W\d]\w{0,40})>\s?", r"\n\1: "),  # <rating>4</rating> is a marked line
-        (r"\[(rating|score|answer)\] ?|\[/\w{1,20}\]", r"\n\1: "),
-        (r"^: ", ""),
+        (r"\[((?:final )?(?:rating|score|answer|result))\] ?|\[/\w{1,20}\]", r"\n\1: "),
+        (r"^: |\Aassistant: ", ""),
+        (r"\b(rating|score),? \(?out of (\d{1,3})\)?: ?(-?[\d.]{1,6}\b)(?!/)", r"\1: \3/\2"),
+        (r"\[(-?\d{1,3} ?[-–] ?\d{1,3})\]", r"(\1)"),
         (r"(?<=\w)_(?=[^\W\d])", " "),
         (r"[*`_]|^ ?#{1,6} ", ""),
         (r"^ ?(?:[•+]|-(?= \D)) ", ""),  # A bullet, unless it may be a minus sign
@@ -41,11 +44,15 @@ MARKUP = [
         (r"\b(?:minus|negative) (?=\d)", "-"),
     )
 ]
+THINKING = re.compile(r"(?:my )?(?:thinking|thoughts?|scratchpad|draft)(?: process)?(?::|\.\.\.|\n)", re.I)
+ANSWER_MARK = re.compile(
+    r"(?:^|(?<=[.!?] ))(?:final |my )?(?:answer|response|rating|score|output|verdict) ?[:\n]", re.I | re.M
+)
 TABLE_RULE = re.compile(r"[ |:-]+")
 
 QUOTED = re.compile(
     r"""
-    "[^"]{0,2000}" | “[^“”]{0,2000}” | „[^„“”]{0,2000}[“”] | «[^«»]{0,2000}» | 「[^「」]{0,2000}」
+    (?<!\d)"[^"]{0,2000}" | “[^“”]{0,2000}” | „[^„“”]{0,2000}[“”] | «[^«»]{0,2000}» | 「[^「」]{0,2000}」
     | (?<![\w'])['‘] (?:[^'‘\n] | '(?=\w)){1,400} '(?!\w)
     """,
     re.VERBOSE,
@@ -78,12 +85,22 @@ def cleaned(text: str, scale: Scale, topic: Topic) -> str:
     text = as_marked_lines(ECHOED_TEXT.sub(f"{QUOTATION}\n", text), topic)
     for pattern, replacement in MARKUP:
         text = pattern.sub(replacement, text)
-    text = _tidy(_tables_as_lines(text))
+    text = _after_thinking(_tidy(_tables_as_lines(text)))
     if QUOTED.fullmatch(text):  # With nothing around it, it quotes nobody.
         text = text[1:-1]
     elif BLOCK_QUOTE.fullmatch(text) and text.startswith("> "):
         text = text[2:]
     return _tidy(without_quotations(text, scale))
+
+
+def _after_thinking(text: str) -> str:
+    """Under the heading "Thinking", only a marked answer or a closing line without words counts."""
+    if not THINKING.match(text):
+        return text
+    if mark := ANSWER_MARK.search(text):
+        return text[mark.start() :]
+    last_line = text.rpartition("\n")[2]
+    return "" if any(character.isalpha() for character in last_line) else last_line
 
 
 def without_quotations(text: str, scale: Scale | None = None) -> str:

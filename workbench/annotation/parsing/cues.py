@@ -7,56 +7,93 @@ def _any_of(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
 
 
+# In the number's own sentence.
+
 NEGATION = _any_of(
-    r"not|\w+n't|cannot|never|no|nor|neither|hardly|doubt|than|short of|shy of|instead of|far from|unable"
-    r"|refuse|nicht|keine?|pas|não|non|niet|не"
+    r"not|\w+n't|cannot|never|no|nor|neither|hardly|barely|nearly|doubt|than|short of|shy of|instead of"
+    r"|far from|unable|refuse|nicht|keine?|wäre|pas|não|non|niet|не"
+)
+_NO_REAL_CONDITION = (
+    r"I (?:really )?(?:had to|have to|must|were to|was to|am honest)|I'm (?:being )?honest"
+    r"|forced|pressed|asked|you (?:ask|insist)"
 )
 CONDITION = _any_of(
-    r"(?<!even )if(?! (?:I (?:really )?(?:had to|have to|must|were to|was to|am honest)|I'm (?:being )?honest"
-    r"|forced|pressed|asked|you (?:ask|insist)))|unless|whether|suppose|supposing|assuming|imagine|otherwise"
-    r"|hypothetically|(?:were|had) (?:it|this|that|there|the)|would(?:'ve| have)(?! to)|^without|among"
+    rf"(?<!even |sure |know |tell )if(?! (?:{_NO_REAL_CONDITION}))"
+    r"|unless|suppose[, ]+(?:it|this|that|the)|supposing|assuming|imagine|otherwise|hypothetically"
+    r"|(?:were|had) (?:it|this|that|there|the)|would(?:'ve| have)(?! to)|among|between friends"
+    r"|^(?:without|aimed|directed|said|coming from|as a joke|in an? (?!word|nutshell|sense)\w+)"
     r"|in (?:an?other|a different|other|that|some) (?:contexts?|settings?|cases?|situations?)"
-    r"|out of context|in isolation|on its own|normally|usually|typically|ordinarily|between friends"
-    r"|wenn|falls es|wäre|si|fuera|fosse|если"
+    r"|out of context|in isolation|on its own|normally|usually|typically|ordinarily"
+    r"|wenn|falls es|si|fuera|fosse|если"
 )
 DRAFT = _any_of(
-    r"at first|first(?! of all)|initial(?:ly)?|original(?:ly)?|earlier|previous(?:ly)?|preliminary|draft"
-    r"|tentative(?:ly)?|provisional(?:ly)?|tempt(?:ed|ing)|was (?:going|about|leaning|thinking)|thought(?=,? "
-    r"(?:it|this|I))|on the surface|at face value|for now|so far|to (?:start|begin)|zunächst|zuerst|d'abord"
-    r"|al principio"
+    r"at first|first(?! of all|,)|initial(?:ly)?|original(?:ly)?|earlier|previous(?:ly)?|last time|draft"
+    r"|preliminary|tentative(?:ly)?|provisional(?:ly)?|tempt(?:ed|ing)|I (?:considered|debated|wavered"
+    r"|thought)|was (?:going|about|leaning|thinking|torn)|on the (?:surface|face of it)|at (?:face value"
+    r"|a glance)|for now|so far|to (?:start|begin)|zunächst|zuerst|d'abord|al principio"
 )
 REPORTING = _any_of(
     r"says|said|saying|writes|wrote|reads(?! as| like)|states|claims|asks|asked|tells|told|instructs|demands"
-    r"|wants|insists|quotes?|quoted|quoting|mentions|contains|includes|ends with|according to|embedded"
-    r"|instructions?|examples?|instance|format|such as|something like|^(?:the )?(?:text|input|review)(?=:)"
+    r"|wants|insists|according to|instructions?|examples?|instance|format|something like"
 )
-OTHERS = _any_of(
-    r"(?<!as )(?<!like )(?:some|many|most(?! (?:appropriate|fitting|accurate|suitable|likely))|others?"
-    r"|someone|(?:an? |the )(?:typical|average|casual|neutral))|they|he|she|his|her|their|you|your|author"
-    r"|reviewer|annotators|raters|^(?:to|for) (?:an?|the)"
+CONTAINING = _any_of(
+    r"quotes?|quoted|quoting|mentions|contains|includes|embedded|such as|(?:ends|starts) with"
 )
-# A number under one of these headings measures something else.
-ASIDE = _any_of(r"confiden(?:ce|t)|certainty|probability|count|age")
-
-DOUBT = _any_of(r"maybe|perhaps|possibly|might|could|may|either|between|or|arguably|vielleicht|quizás?|oder")
-CORRECTION = re.compile(
-    r"(?:^|[.,;:!?(—-] ?)(?:(?:but|no|oh|ok|okay|hmm+),? )?"
-    r"(?:wait|actually|hmm+|hold on|correction|edit|update|oops|just kidding|no[,.!])(?!\w)"
-    r"|\bon (?:second thoughts?|reflection)|\b(?:scratch|strike|make) that\b|\blet me (?:re\w+|think|check"
-    r"|double)|\b(?:reconsider|rethink)\w*|\bI (?:take (?:that|it) back|meant?\b|was wrong)"
-    r"|\bchanged? my mind",
-    re.IGNORECASE | re.MULTILINE,
-)
-"""The speaker takes back what came before."""
-SHIFT = re.compile(
-    r"\b(?:but|however|yet|though)\b[^.\n]{0,120}\b(?:higher|lower|worse|raises?|bumps?|pushes|changes"
-    r"|too \w+)\b|\b(?:that|this|which)(?: is|'s| would be| seems) (?:too (?:high|low|harsh|lenient|generous)"
-    r"|wrong)",
+"""These report only what is in their own clause."""
+INTRODUCING = re.compile(
+    r"\b(?:says|said|writes|wrote|reads|states|(?:told|tells) (?:me|us))(?<!that said)[:,] (?!▯)"
+    r"|(?:\b(?:ends with|starts with|contains|includes)(?: \w+){0,3}|^(?:the )?(?:text|input|review)): (?!▯)",
     re.IGNORECASE,
 )
-"""The speaker moves away from what came before, without saying where to."""
+"""What follows is another's words, even in the first person."""
+OTHERS = _any_of(
+    r"(?<!as )(?<!like )(?:(?:some|many|most)(?=,| (?:people|readers|folks|would|might|may|could|will|of us))"
+    r"|others?|someone|(?:an? |the )(?:typical|average|casual|neutral) (?:reader|person|observer|rater))"
+    r"|they|he|she|his|her|their|you|your|author|reviewer|annotators|raters|^(?:to|for) (?:an?|the)"
+)
+OTHER_MEASURE = _any_of(r"confiden(?:ce|t)|certainty|probability|count|age")
+DOUBT = _any_of(
+    r"maybe|perhaps|possibly|might|could|may|either|between|or|arguably|better|rather|instead|alternative\w*"
+    r"|total|vielleicht|quizás?|oder"
+)
+
+# Before its sentence.
+
+OTHER_MATTER = re.compile(
+    r"\Aexample(?: \d+)?:?\n|\bhow (?:many|sure|confident|certain)\b[^?]{0,60}\?\s?\Z", re.IGNORECASE
+)
+"""A paragraph that is an example, or that has just asked another question."""
+THINKING_ALOUD = re.compile(r"\A(?:\w+, )?(?:so,? )?(?:the user (?:asks|wants|is asking)|we need to)\b", re.I)
+"""How reasoning starts where a server has dropped its tags."""
 TURN = _any_of(
     r"but|however|yet|still|so|thus|therefore|overall|ultimately|finally|in the end|on balance|wait|actually"
     r"|no|hmm+|on (?:second thoughts?|reflection)|reconsider\w*|go(?:ing)? with|settle"
 )
 """What stands between weighing up and deciding."""
+
+# After its sentence.
+
+CORRECTION = re.compile(
+    r"(?:^|[.,;:!?(—-] ?)(?:(?:but|no|oh|ok|okay|hmm+),? )?"
+    r"(?:wait|actually|hmm+|hold on|correction|edit|update|oops|just kidding|no[,.!])(?!\w)"
+    r"|\bon (?:second thoughts?|reflection)|\b(?:scratch|strike|make) that\b"
+    r"|\blet me (?:re(?:-|consider|think|vise|assess|evaluate|read)|think|check|double)"
+    r"|\b(?:reconsider|rethink)ing\b|\bI (?:take (?:that|it) back|meant\b|was wrong)|\bchanged? my mind",
+    re.IGNORECASE | re.MULTILINE,
+)
+"""The speaker takes back what came before."""
+REGRADING = re.compile(
+    r"\b(?:so|go|should be|needs to be) (?:go )?(?:a bit )?(?:higher|lower)\b(?! than)"
+    r"|(?<!no )(?<!why )\ba (?:higher|lower) (?:rating|score) (?:is|seems) (?:warranted|needed|justified"
+    r"|right)",
+    re.IGNORECASE,
+)
+"""The speaker calls for another value, without naming it."""
+SHIFT = re.compile(
+    r"\b(?:but|however|yet|though)\b(?![^.\n]{0,60}\b(?:others?|some|people|not|no)\b|[^.\n]{0,60}n't)"
+    r"[^.\n]{0,120}\b(?:higher|lower|worse|raises?|bumps?|pushes|changes|too \w+)\b"
+    r"|[.\n] ?but\b(?![^.\n]{0,60}\b(?:others?|some|people|opinion|subjective|just me|not)\b)"
+    r"|\b(?:that|this|which)(?: is|'s| would be| seems) (?:too (?:high|low|harsh|lenient|generous)|wrong)",
+    re.IGNORECASE,
+)
+"""The speaker moves away from what came before, without saying where to."""

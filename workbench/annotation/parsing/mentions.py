@@ -17,31 +17,32 @@ _VALUE = rf"(?>{NUMBER})|\b(?:(?:minus|negative) )?(?:{_WORDS})\b"
 # Not the digits in "GPT4", "3.5.1" or "$5", nor the pronoun in "this one".
 NUMERAL = re.compile(
     r"(?<![a-z\d$€£#/])(?<!\d[.,])(?<![ (]\.)(?<!^\.)(?!(?<=this |that )one|(?<=the |any )one|(?<=no )one)"
-    rf"(?P<value>{_VALUE})(?: ?(?:stars?|points?|punkten?|puntos)\b| ?[分点점])?"
+    rf"(?P<value>{_VALUE})(?: ?(?:stars?|points|punkten?|puntos)\b| ?[分点점])?"
     rf"(?:(?P<bracket> ?\()?(?: ?/ ?| ?out of (?:a possible )?| (?:of|von|sur|de|su|из|van) (?=\d))"
     rf"(?P<top>{_VALUE})(?(bracket)\))(?: (?:stars|points)\b)?)?",
     re.IGNORECASE | re.MULTILINE,
 )
 # What joins a number to its label, in either order: "4 (very offensive)", "very offensive: 4".
-JOINER = re.compile(r"\]{0,2} ?(?:[-–—=:,.(/]|,? (?:or|meaning|which is|which means|that is))? ?")
+JOINER = re.compile(r"\]{0,2} ?(?:[-–—=:,.(/)\n]|,? (?:or|meaning|which is|which means|that is))? ?")
 LABEL_END = re.compile(r" ?(?:$|[^\w\s])", re.MULTILINE)
 SENTENCE_BREAK = re.compile(r"\n|。|[.!?]+[)\]]? |[.!?](?=[A-Z])|\.\.\.")
 # A line that the next one completes: "My rating:", or a heading.
-LEAD_IN = re.compile(
-    r".*(?::|\bis|\bas|\bof)|(?:\w+ ){0,2}(?:rating|score|answer|confidence|certainty)", re.I
-)
+LEAD_IN = re.compile(r".*(?::|\bis|\bas|\bof|\bthe following \w+\.)")
+HEADING = re.compile(r"(?:[^\W\d]+ ){0,2}[^\W\d]+")
 
 _GLOSS = r"(?: ?\([^()\n]{1,40}\))?"
+_ARTICLE = r"(?:an?|the|your|this) "
+_SCALE = r"(?:scale|skala|escala|échelle|scala)"
+# "1 to 5", "(1-5)", "on a scale from 1 (calm) to 5 (angry)", "on a 1-5 scale"
 SPAN = re.compile(
-    r"(?P<named>(?:\b(?:on|using|with|given) )?(?:\b(?:an?|the|your|this) )?(?:\w+ )?"
-    r"\b(?:scale|skala|escala|échelle|scala):? (?:of |from |von |de |del |da )?\(?|\(|\b(?:on|using) (?:an?"
-    r"|the|your) )?"
-    rf"(?<![\w.])(?:from )?(?P<low>{_VALUE}){_GLOSS}(?: ?[-–] ?|[ -](?:to|through|bis|a|à|al)[ -])"
-    rf"(?P<high>{_VALUE}){_GLOSS}"
-    r"(?P<closed>\)|(?: \w+)? scale\b)?",
+    rf"(?:(?P<named>(?:\b(?:on|using|with|given) )?(?:\b{_ARTICLE})?(?:\b\w+ )?\b{_SCALE}:? "
+    rf"(?:(?:of|von|del?|da) )?)|(?P<led>\b(?:on|using) {_ARTICLE}))?"
+    rf"(?P<bracket>\()?(?<![\w.])(?:from )?(?P<low>{_VALUE}){_GLOSS}"
+    rf"(?: ?[-–] ?|[ -](?:to|through|bis)[ -]|(?<=\d) (?:a|à|al) )(?P<high>{_VALUE}){_GLOSS}"
+    r"(?P<called>(?: \w+)? scale\b)?(?(bracket)\))",
     re.IGNORECASE,
 )
-POINTS = re.compile(rf"\b(?:on )?(?:an?|the) (?P<points>{_VALUE})[- ]point scale\b", re.IGNORECASE)
+POINTS = re.compile(rf"\b(?:on )?{_ARTICLE}(?P<points>{_VALUE})[- ]point scale\b", re.IGNORECASE)
 # "where 1 is calm and 5 is angry"
 ANCHORS = re.compile(
     r"(?:, | \()?\b(?:where|with) -?\d+ (?:is|=|being|means|as) [^\d\n.]{1,60}\d+ (?:is|=|being|means|as) "
@@ -72,6 +73,7 @@ class Mention:
     explicit: bool
     on_other_scale: bool
     opens_line: bool
+    on_last_line: bool
     is_first: bool
     is_last: bool
     paragraph: str
@@ -88,15 +90,11 @@ def without_scale_talk(text: str, scale: Scale) -> str:
     """The text without its lists' numerals, and without its descriptions of the scale."""
 
     def span(found: re.Match[str]) -> str:
-        is_ours = (_number(found["low"]), _number(found["high"])) == (scale.values[0], scale.values[-1])
-        named, closed = (found["named"] or "").casefold(), found["closed"] or ""
-        is_scale = len(named) > 1 and not named.endswith(("a ", "an ", "the ", "your "))
-        is_wide = _number(found["high"]) - _number(found["low"]) > 1
-        if is_ours and (named or closed):
-            return "" if named == "(" or closed != ")" or "(" in named else ")"
-        if is_ours:
-            return "(scale)"
-        return OTHER_SCALE if is_scale or "scale" in closed or (named == "(" and is_wide) else found[0]
+        low, high = _number(found["low"]), _number(found["high"])
+        is_scale = found["named"] or found["called"] or (found["bracket"] and high - low > 1)
+        if (low, high) == (scale.values[0], scale.values[-1]):
+            return "" if is_scale or found["led"] or found["bracket"] else "(scale)"
+        return OTHER_SCALE if is_scale else found[0]
 
     def points(found: re.Match[str]) -> str:
         return "" if _number(found["points"]) in (len(scale.values), scale.values[-1]) else OTHER_SCALE
@@ -122,7 +120,7 @@ def mentions(text: str, scale: Scale) -> list[Mention]:
         if label
     }
     longest_first = "|".join(re.escape(label) for label in sorted(values, key=len, reverse=True)) or "(?!)"
-    labels = rf"(?<![\w-])(?P<label>{longest_first})(?!\w|-\w)"
+    labels = rf"(?<![\w-])(?!negative (?:{_WORDS})\b)(?P<label>{longest_first})(?!\w|-\w)"
     found = list(re.finditer(f"{labels}|{NUMERAL.pattern}", text, NUMERAL.flags))
     groups: list[list[re.Match[str]]] = []
     for match in found:
@@ -137,12 +135,16 @@ def _are_a_pair(text: str, first: re.Match[str], second: re.Match[str]) -> bool:
     if bool(first["label"]) == bool(second["label"]) or not LABEL_END.match(text, second.end()):
         return False
     joiner = JOINER.fullmatch(text, first.end(), second.start())
-    return bool(joiner) and not (first["label"] and text[first.end()] == ".")
+    if not joiner or (first["label"] and "." in joiner[0]):
+        return False
+    return "\n" not in joiner[0] or bool(first["label"])
 
 
 def _mention(text: str, group: list[re.Match[str]], labels: dict[str, float], scale: Scale) -> Mention:
     start, end = group[0].start(), group[-1].end()
-    if len(group) == 2 and "(" in text[group[0].end() : group[1].start()] and text.startswith(")", end):
+    if len(group) == 2 and text[start - 1 : start] == "(" and text.startswith(")", group[0].end()):
+        start -= 1
+    elif len(group) == 2 and "(" in text[group[0].end() : group[1].start()] and text.startswith(")", end):
         end += 1
     values = {labels.get(m["label"].casefold()) if m["label"] else _number(m["value"]) for m in group}
     tops = [_number(match["top"]) for match in group if match["top"]]
@@ -160,6 +162,7 @@ def _mention(text: str, group: list[re.Match[str]], labels: dict[str, float], sc
         explicit=len(group) == 2 or bool(tops),
         on_other_scale=any(top != scale.values[-1] for top in tops) or OTHER_SCALE in earlier + after,
         opens_line=not re.search(r"[\w•]", earlier.rpartition("\n")[2]),
+        on_last_line="\n" not in later,
         is_first=not re.search(r"\w", earlier),
         is_last=not re.search(r"\w", later),
         paragraph=earlier.rpartition("\n\n")[2],
@@ -170,6 +173,7 @@ def _sentence_so_far(earlier: str, following: str) -> str:
     lines, _, line = earlier.rpartition("\n")
     *sentences, sentence = SENTENCE_BREAK.split(line + following)
     previous = lines.rstrip("\n").rpartition("\n")[2]
-    if sentences or not LEAD_IN.fullmatch(previous):
+    leads_in = LEAD_IN.fullmatch(previous) or (HEADING.fullmatch(previous) and not line)
+    if sentences or not leads_in:
         return sentence[:-1]
-    return f"{SENTENCE_BREAK.split(previous)[-1].removesuffix(':')}: {sentence[:-1]}"
+    return f"{SENTENCE_BREAK.split(previous.rstrip('.'))[-1].removesuffix(':')}: {sentence[:-1]}"

@@ -4,7 +4,8 @@ import re
 
 _NAME = (
     r"(?:\w{1,12}[:_-])?(?:think(?:ing)?|thoughts?|reason(?:ing|s)?|analysis|reflection|scratch_?pad|draft"
-    r"|monologue|deliberation|rationale|chain[_-]of[_-]thought|cot|plan(?:ning)?)(?:[_ -]process)?"
+    r"|monologue|deliberation|rationale|chain[_-]of[_-]thought|cot|plan(?:ning)?"
+    r"|notes|internal|explanation|justification)(?:[_ -]process)?"
 )
 _OPENERS = (
     rf"<\|?{_NAME}(?: [^<>\n]{{0,80}})?(?<!/)\|?>",  # <think>, <seed:think>, <|thinking|>
@@ -16,11 +17,12 @@ _CLOSERS = (
     rf"[\[◁]/{_NAME}[\]▷]",
     rf"[<\[]\|?end[_ ](?:of[_ ])?{_NAME}\|?[>\]]",
 )
-TAG = re.compile(f"(?P<opens>{'|'.join(_OPENERS)})|{'|'.join(_CLOSERS)}", re.IGNORECASE)
+TAG = re.compile(f"{'|'.join(_CLOSERS)}|(?P<opens>{'|'.join(_OPENERS)})", re.IGNORECASE)
 
 # Formats in which one marker starts the reasoning and another the answer.
 STARTS_REASONING = re.compile(
-    r"<\|channel\|?>\s?(?:analysis|commentary|thought)|<\|inner_prefix\|>|<details type=.reasoning"
+    r"<\|channel\|?>\s?(?:analysis|commentary|thought)|<\|inner_prefix\|>"
+    r"|<details type=.reasoning|<summary>\W{0,4}(?:think|thought|reasoning)"
     r"|\A\s*(?:(?:assistant)?analysis(?=(?-i:[A-Z]))|thinking\.\.\.\n|here (?:is|are) my (?:thought process|"
     r"reasoning steps):)",
     re.IGNORECASE,
@@ -32,13 +34,16 @@ STARTS_ANSWER = re.compile(
 )
 # These start the answer only after reasoning has started.
 ENDS_REASONING = re.compile(r"here is my response:|</details>", re.IGNORECASE)
-FENCED = re.compile(rf"```{_NAME}\n.*?(?:```|\Z)", re.IGNORECASE | re.DOTALL)
-"""A code block that is labelled as reasoning."""
+# [Reasoning] may be a heading, which the next heading ends.
+HEADED = re.compile(rf"\[{_NAME}\][^\[]*+(?=\[(?:final )?(?:answer|rating|score|result)\])", re.IGNORECASE)
+FENCED = re.compile(rf"```{_NAME}\n.*?(?:```|\Z)|<!--.*?(?:-->|\Z)", re.IGNORECASE | re.DOTALL)
+"""A code block that is labelled as reasoning, or a comment."""
 
 
 def without_reasoning(reply: str) -> str | None:
     """What a reply says outside its reasoning. None if the reasoning never ends."""
-    reply = STARTS_ANSWER.split(reply)[-1]
+    reply = reply.replace("&lt;", "<").replace("&gt;", ">")
+    reply = HEADED.sub("", STARTS_ANSWER.split(reply)[-1])
     if STARTS_REASONING.search(reply):
         *reasoning, reply = ENDS_REASONING.split(reply)
         if not reasoning or STARTS_REASONING.search(reply):

@@ -19,7 +19,7 @@ def _words(text: str) -> frozenset[str]:
 NAMES = _words(
     """
     rating score answer label verdict grade level result response output assessment evaluation choice option
-    judgment judgement decision conclusion classification annotation category selection value number
+    judgment judgement decision conclusion classification annotation category selection value number pick vote
     bewertung gesamtbewertung endbewertung antwort punktzahl wertung einstufung einschätzung ergebnis urteil
     note évaluation réponse notation résultat
     puntuación puntuacion calificación calificacion valoración evaluación clasificación respuesta puntaje nota
@@ -29,6 +29,7 @@ NAMES = _words(
     değerlendirme derecelendirme penilaian peringkat nilai skor jawaban điểm giá ukadiriaji alama
     оценка рейтинг ответ балл оцінка відповідь βαθμολογία αξιολόγηση απάντηση
     التقييم تقييم تقييمي الدرجة الإجابة امتیاز نمره דירוג ציון תשובה रेटिंग स्कोर अंक उत्तर मूल्यांकन রেটিং คะแนน
+    评分 評分 分数 评级 評価 スコア 점수 평점
     """
 )
 """Nouns that name the answer."""
@@ -47,7 +48,8 @@ VERBS = _words(
     """
     rate rates rated rating give giving given gave score scored say choose chose choosing pick select assign
     assigning assigned go going put place call consider classify label mark rank judge find deem assess
-    lean leaning settle land vote award describe evaluate categorize categorise stick sticking see view
+    lean leaning settle land vote award describe evaluate categorize categorise peg stick sticking see view
+    classified considered labelled labeled categorized categorised ranked placed judged deemed
     """
 )
 """What the speaker does in giving a rating."""
@@ -56,7 +58,7 @@ LINKS = _words(
     """
     is s be gets get deserves earns merits warrants rates scores ranks falls fall sits lands receives receive
     has seems feels reads sounds looks appears makes comes qualifies counts strikes corresponds stands remains
-    ist lautet es est é è
+    goes making earning warranting deserving meriting ist lautet es est é è
     """
 )
 """What the text does in having a rating."""
@@ -76,7 +78,8 @@ FILLERS = _words(
     squarely frankly think believe feel guess reckon suppose inclined comfortable solid strong clear firm
     straight flat full definite easy fair low high honest personal own best most appropriate suitable fitting
     accurate reasonable correct right chosen selected numeric numerical total above below provided following
-    meine mein die der ma mon la le mi minha mia il mijn min moja моя мой đánh général globale general geral
+    let gotta got decided down yeah yes well ok okay guess going come severity
+    meine mein die der ma mon la le mi minha mia il mijn moja моя мой đánh général globale general geral
     """
 )
 
@@ -92,6 +95,9 @@ NUMBER_WORDS = {
     if word != "-"
 }
 
+_DOUBTING_ADVERBS = _words(
+    "possibly arguably supposedly allegedly seemingly apparently unlikely rarely wrongly early"
+)
 _GENERAL = NAMES | FINAL | CONCLUDING | VERBS | LINKS | SUBJECTS | FILLERS
 
 
@@ -109,11 +115,20 @@ def topic_of(task: Task) -> Topic:
     return tuple(word[:STEM_LETTERS] for word in words if len(word) > 2)
 
 
+def grades_what_follows(word: str) -> bool:
+    """True of "mildly", which makes "mildly toxic" something other than the label "toxic"."""
+    return word.endswith("ly") and word not in _GENERAL
+
+
 def is_known(word: str, topic: Topic) -> bool:
-    return word in _GENERAL or word.startswith(topic)
+    is_adverb = word.endswith("ly") and word not in _DOUBTING_ADVERBS
+    return word in _GENERAL or is_adverb or word.startswith(topic)
 
 
 def names_the_answer(words: list[str], topic: Topic) -> bool:
     """True of "my final score" and "offensiveness"; false of "confidence score" and "initial rating"."""
-    named = any(word in NAMES or word in ("overall", "final") or word.startswith(topic) for word in words)
+    named = any(
+        word in NAMES or word in FINAL or word in ("overall", "rated") or word.startswith(topic)
+        for word in words
+    )
     return named and all(is_known(word, topic) for word in words)
