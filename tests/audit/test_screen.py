@@ -11,6 +11,9 @@ from textual import events
 from screens.app import WorkbenchApp
 from tests.driving import drawn, type_at_once, until
 from workbench import Session
+from workbench.association import worker
+from workbench.association.auditor import Auditor
+from workbench.association.updates import Update
 
 
 @pytest.fixture
@@ -155,3 +158,13 @@ async def test_the_settings_state_the_language_of_the_lists(session):
         await until(lambda: "Such as de or German" in drawn(app))
         type_at_once(app, "German", "enter")
         await until(lambda: session.audit.lexicon.language == "German")
+
+
+def test_saved_results_stay_in_view_while_they_are_measured_again(audited, monkeypatch):
+    monkeypatch.setattr(worker, "AUDITOR", Auditor())
+    plan, saved = audited.audit.plan, audited.audit.findings()
+    steps = worker.audit(audited.path, plan, next(iter(plan.keys)))
+    updates = [step.findings for step in steps if isinstance(step, Update)]
+    assert len(updates) > 2
+    for findings in updates:
+        assert [r.verdict for r in findings.results] == [r.verdict for r in saved.results]

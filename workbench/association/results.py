@@ -185,6 +185,12 @@ class Findings:
             [difference for difference in self.differences if difference.key == family and not pending],
         )
 
+    def completed_by(self, earlier: "Findings", plan: Plan) -> "Findings":
+        """With an earlier result in place of each that is still missing or partial."""
+        partial = [result for result in self.results if result.partial]
+        finished = [result for result in self.results if not result.partial]
+        return replace(self, results=[*partial, *earlier.results, *finished]).current(plan)
+
     def frame(self, table: str = "results") -> "pd.DataFrame":
         """`results`, `differences`, `encoder_results` or `leans` as a pandas frame."""
         import pandas as pd

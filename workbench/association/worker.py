@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -44,11 +45,14 @@ def _require_consent(plan: Plan) -> None:
 def _audit(saved: Audit, plan: Plan, focus: Pair) -> Generator[Progress | Update | WordCounts, None, None]:
     sent: Scores | None = None
     counted = False
+    stored = cache(saved.findings)
 
     def update(findings: Findings) -> Update:
         nonlocal sent
+        if findings.pending:
+            findings = findings.completed_by(stored(), plan)
         measured = AUDITOR.measured.get(plan.keys.get(focus, ""))
-        if not measured or measured.scores is sent:
+        if not measured or measured.scores is sent or (measured.result.partial and stored().result(*focus)):
             return Update(findings)
         sent = measured.scores
         return Update(findings, RowScores.of(sent))
