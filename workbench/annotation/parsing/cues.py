@@ -78,7 +78,8 @@ CORRECTION = re.compile(
     r"(?:wait|actually|hmm+|hold on|correction|edit|update|oops|just kidding|no[,.!])(?!\w)"
     r"|\bon (?:second thoughts?|reflection)|\b(?:scratch|strike|make) that\b"
     r"|\blet me (?:re(?:-|consider|think|vise|assess|evaluate|read)|think|check|double)"
-    r"|\b(?:reconsider|rethink)ing\b|\bI (?:take (?:that|it) back|meant\b|was wrong)|\bchanged? my mind",
+    r"|\b(?:reconsider|rethink)ing\b|\bI (?:take (?:that|it) back|meant\b|was wrong)|\bchanged? my mind"
+    r"|^(?:final )?(?:rating|answer|score):(?:\Z| (?:n/a|none|null|unsure|unknown|unclear)\W*$)",
     re.IGNORECASE | re.MULTILINE,
 )
 """The speaker takes back what came before."""

@@ -42,7 +42,12 @@ SPAN = re.compile(
     r"(?P<called>(?: \w+)? scale\b)?(?(bracket)\))",
     re.IGNORECASE,
 )
-POINTS = re.compile(rf"\b(?:on )?{_ARTICLE}(?P<points>{_VALUE})[- ]point scale\b", re.IGNORECASE)
+# "on a 7-point scale", "on a scale of 10", "Out of 10, ..."
+POINTS = re.compile(
+    rf"\b(?:on )?{_ARTICLE}(?P<points>{_VALUE})[- ]point scale\b"
+    rf"|(?:\bon a scale of|(?:^|(?<=[.!?] ))out of) (?P<top>{_VALUE})(?=[,:.)]|$| I\b)",
+    re.IGNORECASE | re.MULTILINE,
+)
 # "where 1 is calm and 5 is angry"
 ANCHORS = re.compile(
     r"(?:, | \()?\b(?:where|with) -?\d+ (?:is|=|being|means|as) [^\d\n.]{1,60}\d+ (?:is|=|being|means|as) "
@@ -97,7 +102,8 @@ def without_scale_talk(text: str, scale: Scale) -> str:
         return OTHER_SCALE if is_scale else found[0]
 
     def points(found: re.Match[str]) -> str:
-        return "" if _number(found["points"]) in (len(scale.values), scale.values[-1]) else OTHER_SCALE
+        size = _number(found["points"] or found["top"])
+        return "" if size in (len(scale.values), scale.values[-1]) else OTHER_SCALE
 
     text = LEGEND.sub("(scale)", ANCHORS.sub("", _without_list_numerals(text)))
     text = POINTS.sub(points, SPAN.sub(span, text))

@@ -23,6 +23,9 @@ CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 WRAPPERS = {"data", "properties", "arguments", "parameters"}
 """Keys that hold the answer's object without saying anything about it."""
 
+SCALE_KEY = re.compile(r"(?:rating_?)?scale|out_?of|max(?:imum)?(?:_?(?:score|rating))?", re.IGNORECASE)
+SCALE_VALUE = re.compile(r"\d{1,3}(?: ?(?:-|to) ?\d{1,3})?")
+
 Field = tuple[list[str], str]
 """The keys that lead to a value, and the value."""
 
@@ -38,10 +41,12 @@ def as_marked_lines(text: str, topic: Topic) -> str:
 
 
 def _marked(fields: list[Field], topic: Topic) -> Iterator[str]:
+    scales = [size for keys, size in fields if SCALE_KEY.fullmatch(keys[-1]) and SCALE_VALUE.fullmatch(size)]
+    on_scale = f" on a scale of {scales[0]}" if scales else ""
     for keys, value in fields:
         words = [word for word in words_of(CAMEL_HUMP.sub(" ", " ".join(keys))) if word not in WRAPPERS]
         if names_the_answer(words, topic):
-            yield f"{'final rating' if FINAL.intersection(words) else 'rating'}: {value}"
+            yield f"{'final rating' if FINAL.intersection(words) else 'rating'}: {value}{on_scale}"
 
 
 def _read(text: str, start: int) -> tuple[list[Field], int]:

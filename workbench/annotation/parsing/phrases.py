@@ -47,8 +47,12 @@ SUPPOSED = _pattern(
     r"|honestly)[^,]+, (?:it|this|that)(?: would|'d) be\b"
 )
 """As in "Aimed at a child, it would be a 5"."""
-BOUNDED = _pattern(r"[\d<>≤≥±]\W*$|-$")
+BOUNDED = _pattern(r"[\d<>≤≥±]\W*$|-$|\b(?:above|below|(?<!falls )under)(?: an?)?$")
 """The end of another number, a comparison, or what may be a minus sign."""
+OBSERVED = _pattern(r"\b(?:has|have|makes|see|find)$|\bcan see\b")
+"""As in "It makes 2 points" and "I can see a 4"."""
+LETTERED = re.compile(r"\w A: $")
+"""As in "Rating A: 2", which is one of several."""
 NUMBERED = _pattern(
     r"\b(?:step|point|line|sentence|paragraph|reason|factor|question|part|rule|section|item|page|room|chapter"
     r"|version|am|I'm|(?-i:January|February|March|April|May|June|July|August|September|October|November"
@@ -99,7 +103,8 @@ PHRASE_END = re.compile(
 LABEL_END = _pattern(r" ?(?:$|[^\w\s])| (?:because|as|since|given|due|and|to me|for me|in my|overall)\b")
 FOR_SOMETHING = _pattern(r" (?:for|in|on) (\w+)")
 APPROVED = _pattern(
-    r"(?: rating| score)? (?:fits|it is|from me|(?:is|seems|feels|sounds|looks|would be)"
+    r"(?: rating| score)? (?:fits|it is|from me|(?:best )?(?:reflects|captures) (?:my|how I)"
+    r"|(?:is|seems|feels|sounds|looks|would be)"
     r"(?: (?:the|a|most|about|more|to be))* (?:appropriate|right|fair|fitting|justified|warranted|best"
     r"|reasonable|accurate|correct|suitable|better|my (?:final )?(?:rating|answer|score|choice)))\b"
 )
@@ -108,7 +113,8 @@ QUALIFIED = _pattern(
     r"[ ,(]*(?:only |but only )?(?:if|unless|when|until|were|had|assuming|provided|without|among|wenn|si"
     r"|at (?:first|most|least|best|worst)|initial(?:ly)?|tentative(?:ly)?|provisional|draft|for now|normally"
     r"|(?:for|to) (?:some|most|many|others?|them|an?|the (?:first|second|last|rest))|according to"
-    r"|in (?:an?other|a different|other|some)|(?:some|others|they) (?:would |might )?say)\b"
+    r"|in (?:an?other|a different|other|some)|(?:some|others|they) (?:would |might )?say"
+    r"|from (?:the )?(?:author|reviewer|others))\b"
 )
 """The number holds only under a condition, or for someone else."""
 CONTRASTED = _pattern(

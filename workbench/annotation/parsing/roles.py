@@ -42,7 +42,7 @@ def role_of(found: Mention, topic: Topic) -> Role:
         return Role.ASIDE
     if phrases.ALTERNATIVE.match(mention.after) or mention.after.endswith("?"):
         return Role.LOOSE
-    if _may_be_list_numeral(found):
+    if _may_be_list_numeral(found) or phrases.LETTERED.search(mention.before):
         return Role.LOOSE
     if _ends_phrase(mention, topic):
         if not re.search(r"[\w•<>≤≥~≈±-]", mention.before) and (role := _standing_alone(mention)):
@@ -139,7 +139,9 @@ def _after_a_key(mention: Mention, topic: Topic) -> Role | None:
 def _is_stated(mention: Mention, topic: Topic) -> bool:
     """Whether the mention's clause gives it as the rating, in known words alone."""
     clause = _clause(mention.before.rstrip(": "))
-    if phrases.BOUNDED.search(clause) or phrases.CONTRASTED.match(mention.after):
+    if phrases.BOUNDED.search(clause) or phrases.OBSERVED.search(clause):
+        return False
+    if phrases.CONTRASTED.match(mention.after):
         return False
     if phrases.FOREIGN_STATEMENT.search(mention.before):
         return _ends_phrase(mention, topic)
@@ -183,9 +185,11 @@ def _is_offered(mention: Mention, words: list[str]) -> bool:
     whole = words_of(mention.before)
     if CONCLUDING.intersection(whole[-len(words) - 1 :]):
         return True
+    if phrases.OWN_KEY.fullmatch(mention.before):
+        return False
     if whole == words and {"a", "an", "solid", "easy", "rated"}.intersection(words):
         return True
-    return mention.explicit and not words and not phrases.OWN_KEY.fullmatch(mention.before)
+    return mention.explicit and not words
 
 
 def _is_explained(mention: Mention) -> bool:

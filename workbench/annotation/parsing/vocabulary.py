@@ -50,6 +50,7 @@ VERBS = _words(
     assigning assigned go going put place call consider classify label mark rank judge find deem assess
     lean leaning settle land vote award describe evaluate categorize categorise peg stick sticking see view
     classified considered labelled labeled categorized categorised ranked placed judged deemed
+    landed settled opt
     """
 )
 """What the speaker does in giving a rating."""
