@@ -24,6 +24,7 @@ from widgets.text import cell, safe, title
 from workbench.annotation import describe
 from workbench.annotation.api import Annotation
 from workbench.annotation.orders import Order
+from workbench.annotation.providers.mass import mass_sentence
 from workbench.annotation.records import OUTCOMES, Run, TaskSummary
 from workbench.annotation.tasks import Task
 from workbench.display import dollars, duration
@@ -187,6 +188,8 @@ class AnnotateScreen(WorkScreen):
         if run := self.selected:
             text = safe(describe.outcomes(run) + self._speed(run))
             text += safe(f"\n{run.reason}" if run.reason else "", "bold")
+            if "median_mass" in run.applied:
+                text += safe(f"\n{mass_sentence(run.applied['median_mass'])}")
             provenance = describe.provenance(run)
         self.query_one("#detail", Static).update(text)
         self.query_one("#provenance", Static).update(safe("\n".join(provenance)))
