@@ -22,6 +22,8 @@ from workbench.annotation.plan import plan
 from workbench.annotation.tasks import prompt
 
 CONNECTIONS, DELAY = 64, 0.1
+FAR_BUDGET = 10.0
+"""The run costs about $2, and its requests in flight have up to $1.50 set aside."""
 POSSIBLE = CONNECTIONS / DELAY
 
 
@@ -71,7 +73,7 @@ def throughput() -> None:
     for provider in ("openai", "anthropic"):
         with popquorn() as session, Provider(DELAY) as server:
             model = Model.named(f"{provider}:{MODELS[provider]}", server.url(provider))
-            order = Order("offensiveness", model, Design(500), concurrency=CONNECTIONS)
+            order = Order("offensiveness", model, Design(500), concurrency=CONNECTIONS, budget=FAR_BUDGET)
             with ProcessPoolExecutor(1, get_context("spawn")) as apart:
                 apart.submit(bare_sdk, provider, server.url(provider), prompts_of(session, order)).result()
             bare, start = served_rate(server), time.perf_counter()

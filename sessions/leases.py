@@ -20,6 +20,12 @@ def take(store: Store, ordered: str, holder: Mapping[str, Any]) -> None:
         )
 
 
+def carry(old: Store, new: Store) -> None:
+    """Give a copy of a session the lease of the original."""
+    with new.write() as db:
+        db.executemany("REPLACE INTO lease VALUES (?, ?, ?, ?, ?, ?, ?, ?)", old.read("SELECT * FROM lease"))
+
+
 def renew(store: Store, holder: Mapping[str, Any], run: int | None = None) -> None:
     with store.write() as db:
         db.execute(

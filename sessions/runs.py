@@ -4,10 +4,11 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sessions.annotation import StampedTables
+from sessions.store import Store
 
 Frame = tuple[str, str]
 """The parts of a prompt before and after the item's text."""
@@ -27,6 +28,21 @@ class Cell(NamedTuple):
     rater: str | None
     frame: Frame | None
     text: int
+
+    @property
+    def asks(self) -> "Asks":
+        return self.frame, self.text, self.repeat
+
+
+Asks = tuple[Frame | None, int, int]
+"""A frame, a text and a repeat. Cells that ask the same share a request."""
+
+
+class Reserve(NamedTuple):
+    """What a budget allows for beside the cost of replies. See the table `reserves`."""
+
+    held: float = 0
+    stretch: float = 1
 
 
 class Result(NamedTuple):
@@ -63,7 +79,8 @@ class RunTables(StampedTables):
 
     def runs(self) -> list[sqlite3.Row]:
         return self.store.read(
-            "SELECT runs.*, spec FROM runs JOIN models ON models.id = model ORDER BY runs.id"
+            "SELECT runs.*, spec, coalesce(held, 0) AS held FROM runs JOIN models ON models.id = model "
+            "LEFT JOIN reserves USING (task, spec) ORDER BY runs.id"
         )
 
     def add_run(self, task: str, label: str, spec: str, definition: str) -> int:
@@ -78,22 +95,65 @@ class RunTables(StampedTables):
     def model_of(self, run: int) -> int:
         return int(self.store.read("SELECT model FROM runs WHERE id = ?", [run])[0][0])
 
-    def settled(self, spec: str) -> dict[tuple[Frame | None, int, int], str]:
-        """The outcome of each request that a model has answered, or `batched` if it is about to."""
+    def save_tally(self, run: int, tally: Tally) -> None:
+        totals = {name: getattr(tally, name) for name in ("planned", "outcomes", "cost", "versions")}
+        self.update(run, tally=json.dumps(totals))
+
+    def copy_ending(self, run: int, deleted: Store) -> None:
+        """Write how a run ended into a session file that has lost its name, so can have no journal."""
+        ending = self.store.read("SELECT state, reason, tally FROM runs WHERE id = ?", [run])[0]
+        deleted.read("PRAGMA journal_mode = MEMORY")
+        RunTables(deleted).update(run, **ending)
+
+    def reserve(self, task: str, spec: str) -> Reserve:
+        sql = "SELECT max(held, 0), max(stretch, 1) FROM reserves WHERE task = ? AND spec = ?"
+        rows = self.store.read(sql, [task, spec])
+        return Reserve(*rows[0]) if rows else Reserve()
+
+    def save_reserve(self, task: str, spec: str, reserve: Reserve) -> None:
+        with self.store.write() as db:
+            if reserve == Reserve():
+                db.execute("DELETE FROM reserves WHERE task = ? AND spec = ?", [task, spec])
+            else:
+                db.execute("REPLACE INTO reserves VALUES (?, ?, ?, ?)", [task, spec, *reserve])
+
+    def standing(self, spec: str) -> dict[Asks, tuple[str | None, float]]:
+        """For each request that a model was sent: its outcome, or `batched`, and its cost so far."""
         rows = self.store.read(
-            "SELECT head, tail, text, repeat, coalesce(outcome, 'batched') FROM models "
+            "SELECT head, tail, text, repeat, coalesce(outcome, iif(batch IS NULL, NULL, 'batched')), "
+            "(SELECT total(cost) FROM replies WHERE request = requests.id) FROM models "
             "JOIN requests ON model = models.id JOIN frames ON frames.id = frame "
-            "WHERE spec = ? AND (outcome IS NOT NULL OR batch IS NOT NULL)",
+            "WHERE spec = ? AND (reply IS NOT NULL OR batch IS NOT NULL)",
             [spec],
         )
-        return {((head, tail), text, repeat): outcome for head, tail, text, repeat, outcome in rows}
+        return {((head, tail), text, repeat): (state, cost) for head, tail, text, repeat, state, cost in rows}
+
+    def texts(self) -> dict[int, str]:
+        return {row[0]: row[1] for row in self.store.read("SELECT id, text FROM texts")}
+
+    def _frames(self) -> dict[int, Frame]:
+        return {frame: (head, tail) for frame, head, tail in self.store.read("SELECT * FROM frames")}
+
+    def cells(self, run: int) -> list[Cell]:
+        """A run's plan."""
+        frames = self._frames()
+        personas = {row[0]: row[1:] for row in self.store.read("SELECT * FROM personas")}
+        rows = self.store.read(
+            "SELECT item, condition, wording, answers.repeat, persona, rater, frame, text FROM answers "
+            "JOIN requests ON requests.id = request WHERE run = ? ORDER BY answers.rowid",
+            [run],
+        )
+        return [
+            Cell(item, condition, wording, repeat, personas.get(persona), rater, frames.get(frame), text)
+            for item, condition, wording, repeat, persona, rater, frame, text in rows
+        ]
 
     def usage(self, spec: str) -> sqlite3.Row:
-        """A model's counted replies, their mean prompt length and use of tokens, and the highest cost."""
+        """A model's counted replies, and their mean prompt length and use of tokens."""
         return self.store.read(
             "SELECT count(*) AS replies, "
             "avg(length(head) + length(texts.text) + length(tail)) AS characters, "
-            "avg(input_tokens) AS input, avg(output_tokens) AS output, max(cost) AS dearest "
+            "avg(input_tokens) AS input, avg(output_tokens) AS output "
             "FROM models JOIN requests ON model = models.id JOIN replies ON request = requests.id "
             "JOIN frames ON frames.id = frame JOIN texts ON texts.id = requests.text "
             "WHERE spec = ? AND input_tokens > 0",
@@ -101,14 +161,9 @@ class RunTables(StampedTables):
         )[0]
 
     def save_plan(self, run: int, cells: Sequence[Cell]) -> list[int]:
-        """Make `cells` the run's plan, keeping what was already sent. Gives each cell's request."""
+        """Add `cells` to the run's plan. Gives each cell's request."""
         model = self.model_of(run)
         with self.write() as db:
-            db.execute(
-                "DELETE FROM answers WHERE run = ? AND request IN "
-                "(SELECT id FROM requests WHERE model = ? AND reply IS NULL AND batch IS NULL)",
-                [run, model],
-            )
             used = dict.fromkeys(cell.frame for cell in cells)
             frames = {frame: frame and self._id("frames", head=frame[0], tail=frame[1]) for frame in used}
             rows = db.execute("SELECT id, frame, text, repeat FROM requests WHERE model = ?", [model])
@@ -169,16 +224,20 @@ class RunTables(StampedTables):
                 [(run, *place, request) for place, request in places],
             )
 
-    def pending(self, run: int) -> list[tuple[int, Frame, str]]:
-        """Each request that is still to be sent, with its frame and text, in the plan's order."""
-        rows = self.store.read(
+    def pending(self, run: int, last_from: int) -> list[tuple[int, Frame, str]]:
+        """Each request that is still to be sent, with its frame and text.
+
+        They are in the plan's order, but those with `last_from` attempts behind them come last.
+        """
+        return self._prompted(
             "SELECT request, frame, text FROM answers JOIN requests ON requests.id = request "
             "WHERE run = ? AND outcome IS NULL AND batch IS NULL "
-            "GROUP BY request ORDER BY min(answers.rowid)",
-            [run],
+            "GROUP BY request ORDER BY sent >= ?, min(answers.rowid)",
+            [run, last_from],
         )
-        frames = {frame: (head, tail) for frame, head, tail in self.store.read("SELECT * FROM frames")}
-        texts = {row[0]: row[1] for row in self.store.read("SELECT id, text FROM texts")}
+
+    def _prompted(self, sql: str, parameters: Sequence[int]) -> list[tuple[int, Frame, str]]:
+        rows, frames, texts = self.store.read(sql, parameters), self._frames(), self.texts()
         return [(request, frames[frame], texts[text]) for request, frame, text in rows]
 
     def record(self, results: Iterable[tuple[int, Result]], sending: Iterable[int] = ()) -> None:
@@ -194,6 +253,18 @@ class RunTables(StampedTables):
                     [reply, outcome, rating, request],
                 )
             db.executemany("UPDATE requests SET sent = sent + 1 WHERE id = ?", zip(sending))
+
+    def set_aside(self, run: int) -> list[sqlite3.Row]:
+        """Each request that another version of the model answered, with that raw reply."""
+        return self.store.read(
+            "SELECT requests.id, raw FROM requests JOIN replies ON replies.id = reply "
+            f"WHERE outcome = 'other_version' AND requests.id {OF_RUN}",
+            [run],
+        )
+
+    def settle(self, request: int, outcome: str, rating: float | None) -> None:
+        with self.write() as db:
+            db.execute("UPDATE requests SET outcome = ?, rating = ? WHERE id = ?", [outcome, rating, request])
 
     def reopen(self, requests: Iterable[int], outcomes: Iterable[str]) -> None:
         """Have requests with these outcomes sent again. Their replies stay."""
@@ -213,16 +284,18 @@ class RunTables(StampedTables):
                     f"SELECT outcome, count(*) FROM requests WHERE id {OF_RUN} GROUP BY 1", [sibling]
                 )
                 counts = dict(map(tuple, rows))
-                cost, versions = db.execute(
-                    f"SELECT sum(cost), json_group_array(DISTINCT version) "
-                    f"FROM replies WHERE request {OF_RUN}",
-                    [sibling],
+                (cost,) = db.execute(
+                    f"SELECT sum(cost) FROM replies WHERE request {OF_RUN}", [sibling]
                 ).fetchone()
-                outcomes = {outcome: count for outcome, count in counts.items() if outcome}
-                tally = Tally(
-                    sum(counts.values()), outcomes, cost, sorted(filter(None, json.loads(versions)))
+                versions = db.execute(
+                    "SELECT DISTINCT version FROM requests JOIN replies ON replies.id = reply "
+                    f"WHERE outcome NOT IN ('error', 'other_version') AND version != '' "
+                    f"AND requests.id {OF_RUN}",
+                    [sibling],
                 )
-                self.update(sibling, tally=json.dumps(asdict(tally)))
+                outcomes = {outcome: count for outcome, count in counts.items() if outcome}
+                tally = Tally(sum(counts.values()), outcomes, cost, sorted(row[0] for row in versions))
+                self.save_tally(sibling, tally)
                 tallies[sibling] = tally
         return tallies[run]
 
@@ -254,11 +327,13 @@ class RunTables(StampedTables):
     def batches(self, model: int) -> list[sqlite3.Row]:
         return self.store.read("SELECT * FROM batches WHERE model = ?", [model])
 
-    def has_open_batch(self, run: int) -> bool:
-        return any(batch["open"] for batch in self.batches(self.model_of(run)))
+    def open_batches(self, run: int) -> list[sqlite3.Row]:
+        """The open batches that hold requests of a run."""
+        sql = f"SELECT * FROM batches WHERE open AND id IN (SELECT batch FROM requests WHERE id {OF_RUN})"
+        return self.store.read(sql, [run])
 
-    def batched(self, batch: int) -> set[int]:
-        return {request for (request,) in self.store.read("SELECT id FROM requests WHERE batch = ?", [batch])}
+    def batched(self, batch: int) -> list[tuple[int, Frame, str]]:
+        return self._prompted("SELECT id, frame, text FROM requests WHERE batch = ?", [batch])
 
     def open_batch(self, model: int, token: str, requests: Sequence[int]) -> int:
         with self.write() as db:

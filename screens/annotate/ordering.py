@@ -9,6 +9,7 @@ from widgets.dialogs import Ask, Choose, Read
 from widgets.form import Field, Form
 from widgets.text import safe
 from workbench import typed
+from workbench.annotation.api_keys import is_trusted
 from workbench.annotation.orders import (
     MAX_TOKENS,
     OFFICIAL,
@@ -19,8 +20,9 @@ from workbench.annotation.orders import (
     typed_price,
 )
 from workbench.annotation.quote import Quote
-from workbench.annotation.records import AT_BUDGET, BATCH_LOST, Run
-from workbench.display import dollars
+from workbench.annotation.records import Run
+from workbench.consent import NeedsConsent
+from workbench.display import counted, dollars
 from workbench.errors import UserError
 
 PROVIDERS = [
@@ -43,9 +45,7 @@ DESIGN = [
     ),
 ]
 REMOTE = [
-    Field(
-        "budget", "", "twice the estimate, at least $5", "The run stops when it has cost this much in all."
-    ),
+    Field("budget", "", "enough, and at least $5", "The most that the whole run may cost, in USD."),
     Field("price", "", "as published", "USD per million tokens, as IN,OUT. A budget needs a price."),
     Field("concurrency", "", "16", "How many requests are in flight at once."),
     Field("effort", "", "the provider's default", "The reasoning effort, such as low."),
@@ -92,7 +92,9 @@ async def _model(screen: WorkScreen) -> tuple[str, str, str | None] | None:
         return None
     url = None
     if provider == "compatible":
-        url = await ask(Ask("The server's base URL", store.get("annotate.url", "http://localhost:8000/v1")))
+        last = str(store.get("annotate.url", ""))  # It may be someone else's.
+        usual = last if last and is_trusted(Model(provider, "", last)) else "http://localhost:8000/v1"
+        url = await ask(Ask("The server's base URL", usual, "It gets COMPATIBLE_API_KEY, if that is set."))
         if not url:
             return None
     screen.notify("Listing the models…", timeout=1)
@@ -156,12 +158,23 @@ async def resumed_order(screen: WorkScreen, run: Run, retry_failed: bool) -> Ord
     """The order that continues a run, after asking about whatever stopped it."""
     ask = screen.app.push_screen_wait
     order = replace(screen.session.annotation.resumption(run), retry_failed=retry_failed)
-    if run.reason.endswith(AT_BUDGET):
+    try:
+        await screen.jobs.call("workbench.annotation.api_keys:require_consent", order)
+    except NeedsConsent as needed:
+        if not await screen.agreed(needed):
+            return None
+    if run.set_aside and not retry_failed:
+        ways = [("Ask again, with all else that failed", False), ("Count them with the rest", True)]
+        heading = f"Another version of the model answered {counted(run.set_aside, 'request')}"
+        if (pool := await ask(Choose(heading, ways))) is None:
+            return None
+        order = replace(order, pool_versions=pool, retry_failed=not pool)
+    if run.needs == "budget":
         hint = f"It has cost {dollars(run.cost_usd)} so far."
         if not (budget := await ask(Ask("A new budget for the whole run, in USD", hint=hint))):
             return None
         order = replace(order, budget=typed.number("budget", budget))
-    if run.reason.endswith(BATCH_LOST):
+    if run.needs == "batch":
         options = [("Look for it again", False), ("Submit it again, at the risk of paying twice", True)]
         if (resubmit := await ask(Choose("The batch that cannot be found", options))) is None:
             return None

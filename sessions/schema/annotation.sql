@@ -74,6 +74,7 @@ CREATE TABLE runs (
     tally TEXT NOT NULL DEFAULT '{}',     -- JSON: totals, kept so that progress is cheap to read
     state TEXT NOT NULL DEFAULT 'finished',
     reason TEXT NOT NULL DEFAULT '',
+    needs TEXT NOT NULL DEFAULT '',       -- 'budget' or 'batch', where resuming takes a decision
     UNIQUE (task, label)
 );
 
@@ -127,6 +128,15 @@ CREATE TABLE batches (
     created REAL NOT NULL,
     remote TEXT,         -- the provider's id, once known
     open INTEGER NOT NULL DEFAULT 1
+);
+
+-- What a budget allows for beside the cost of replies. It is kept by task and model, since a trial has no run.
+CREATE TABLE reserves (
+    task TEXT NOT NULL,
+    spec TEXT NOT NULL,
+    held REAL NOT NULL,    -- USD: the most that attempts in flight, or left without a reply, can be billed
+    stretch REAL NOT NULL, -- multiplies a request's greatest cost, once a server has billed past it
+    PRIMARY KEY (task, spec)
 );
 
 -- The one runner of this session.

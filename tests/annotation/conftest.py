@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from tests.annotation.loopback import KEY, MODELS, Provider
-from workbench.annotation import retries, runner
+from workbench.annotation import batches, halt, retries, runner
 from workbench.annotation.orders import Design, Model, Order
 from workbench.demo.ratings import add_ratings
 
@@ -29,8 +29,10 @@ def annotation(session):
 
 @pytest.fixture
 def order(server):
-    def make(provider="openai", items=2, name=None, temperature=None, **limits):
-        model = Model.named(f"{provider}:{name or MODELS[provider]}", server.url(provider), temperature)
+    def make(provider="openai", items=2, name=None, temperature=None, max_tokens=None, **limits):
+        model = Model.named(
+            f"{provider}:{name or MODELS[provider]}", server.url(provider), temperature, max_tokens
+        )
         return Order("offensiveness", model, Design(items), **limits)
 
     return make
@@ -41,6 +43,8 @@ def run_here(annotation, monkeypatch):
     """Run an order in this process, with short waits, and give the run."""
     monkeypatch.setattr(retries, "FIRST_BACKOFF", 0.002)
     monkeypatch.setattr(runner, "WATCH_SECONDS", 0.02)
+    monkeypatch.setattr(batches, "FIRST_POLL_SECONDS", 0.02)
+    monkeypatch.setattr(halt, "GRACE_SECONDS", 0.1)
 
     def run(order):
         started = []

@@ -1,8 +1,11 @@
+import os
+import signal
 import sqlite3
 import time
 from contextlib import closing
 
 from tests.annotation.loopback import rating_of
+from workbench.annotation.work import work_of
 
 
 def dump(session):
@@ -17,6 +20,18 @@ def wait_until(condition, seconds=60):
         assert time.monotonic() < end, "timed out"
         time.sleep(0.005)
     return value
+
+
+def kill(annotation):
+    os.kill(annotation.runner().pid, signal.SIGKILL)
+    wait_until(lambda: annotation.runner() is None)
+
+
+def greatest(annotation, run):
+    """What the dearest request that a run has left can cost. So much of a budget may stay unused."""
+    order = annotation.resumption(run)
+    work = work_of(annotation.tables, annotation.run_tables, annotation.task(), order, run)
+    return max(work.budget(order).greatest(work.prompt(cell), order.batch) for cell in work.waiting)
 
 
 def assert_ratings_fit_prompts(annotation):

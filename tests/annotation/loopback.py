@@ -7,6 +7,7 @@ import socket
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from aiohttp import web
@@ -36,6 +37,17 @@ def completion(anthropic, model, text, ending="stop"):
     }
 
 
+def schema_of(body):
+    """The JSON schema that a request holds its answer to, in either API."""
+    form = body.get("output_config", {}).get("format") or body.get("response_format", {}).get("json_schema")
+    return form and form["schema"]
+
+
+def usual_reply(body, anthropic, batch=False):
+    rating = rating_of(body["messages"][0]["content"])
+    return completion(anthropic, body["model"], json.dumps({"rating": rating} if schema_of(body) else rating))
+
+
 def error(status, message="No.", headers=None, **details):
     body = {"type": "error", "error": {"message": message, **details}}
     return web.json_response(body, status=status, headers=headers)
@@ -56,11 +68,15 @@ PASSING = {
 
 
 class Provider:
-    """`script(prompt, number)` may give a fault's name, a response, or a (text, ending) pair."""
+    """`script(prompt, number)` may give a fault's name, a response, or a (text, ending) pair.
+
+    Where it gives nothing, `reply(body, anthropic, batch)` makes the reply, also in a batch.
+    """
 
     def __init__(self, delay=0.0):
         self.delay = delay
         self.script = lambda prompt, number: None
+        self.reply = usual_reply
         self.seen = []  # (time, headers, body)
         self.files, self.batches = {}, {}
         self.on_create = None  # "lost": made, but answered with a 500. "failed": a 500, and not made.
@@ -120,6 +136,11 @@ class Provider:
             return error(404, "The model does not exist.", code="model_not_found")
         prompt = body["messages"][0]["content"]
         step = self.script(prompt, len(self.seen))
+        if step == "drip":
+            return await self._drip(request)
+        if step == "silence":
+            await asyncio.Event().wait()
+        reply = None if step else self.reply(body, anthropic, False)
         await asyncio.sleep(3 if step == "hang" else self.delay)
         if step in ("drop", "hang"):
             if request.transport:
@@ -129,7 +150,16 @@ class Provider:
             return PASSING[step]()
         if isinstance(step, web.Response):
             return step
-        return web.json_response(completion(anthropic, body["model"], *(step or [str(rating_of(prompt))])))
+        return web.json_response(reply or completion(anthropic, body["model"], *step))
+
+    async def _drip(self, request):
+        response = web.StreamResponse(headers={"content-type": "application/json"})
+        await response.prepare(request)
+        with suppress(ConnectionError):
+            while True:
+                await response.write(b" ")
+                await asyncio.sleep(0.05)
+        return response
 
     async def _models(self, request):
         models = [{"id": name, "lifecycle": "active"} for name in MODELS.values()]
@@ -148,7 +178,7 @@ class Provider:
     def add_batch(self, requests, anthropic=True, metadata=None):
         name = f"batch_{len(self.batches)}"
         self.batches[name] = {"requests": requests, "anthropic": anthropic, "metadata": metadata}
-        self.batches[name] |= {"created": time.time(), "ending": None}
+        self.batches[name] |= {"created": time.time(), "ending": None, "succeeded": 0}
         return name
 
     async def _create(self, request):
@@ -189,7 +219,6 @@ class Provider:
         batch["ending"], good, bad = ending, [], []
         for number, (id_, body) in enumerate(batch["requests"].items()):
             prompt = body["messages"][0]["content"]
-            reply = completion(batch["anthropic"], body["model"], str(rating_of(prompt)))
             if self.answer_at_most is not None and number >= self.answer_at_most:
                 line = {"result": {"type": "expired"}, "response": None, "error": {"code": f"batch_{ending}"}}
             elif self.script(prompt, number):
@@ -197,6 +226,8 @@ class Provider:
                 line = {"result": {"type": "errored", "error": broken}}
                 line["response"] = {"status_code": 400, "body": broken}
             else:
+                reply = self.reply(body, batch["anthropic"], True)
+                batch["succeeded"] += 1
                 line = {"result": {"type": "succeeded", "message": reply}}
                 line["response"] = {"status_code": 200, "body": reply}
             apart = line["result"]["type"] != "succeeded" and not batch["anthropic"]
@@ -215,6 +246,7 @@ class Provider:
                 **files,
             }
         counts = dict.fromkeys(["processing", "succeeded", "errored", "canceled", "expired"], 0)
+        rest = "expired" if batch["ending"] else "processing"
         created = datetime.fromtimestamp(batch["created"], UTC).isoformat()
         return {
             "id": name,
@@ -222,5 +254,5 @@ class Provider:
             "cancel_initiated_at": created if batch["ending"] == "cancelled" else None,
             "processing_status": "ended" if batch["ending"] else "in_progress",
             "request_counts": counts
-            | {"succeeded" if batch["ending"] else "processing": len(batch["requests"])},
+            | {"succeeded": batch["succeeded"], rest: len(batch["requests"]) - batch["succeeded"]},
         }

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.annotation.helpers import assert_ratings_fit_prompts
+from tests.annotation.helpers import assert_ratings_fit_prompts, greatest
 
 pytestmark = pytest.mark.parametrize("provider", ["openai", "anthropic"])
 
@@ -47,9 +47,9 @@ def test_an_expired_batch_keeps_its_answers_and_waits_to_be_resumed(server, orde
     assert len(server.batches["batch_1"]["requests"]) == 21
 
 
-def test_a_batch_fits_the_budget(order, run_here, provider):
-    run = run_here(order(provider, items=20, batch=True, budget=0.01))
-    assert run.state == "paused" and 0.009 < run.cost_usd <= 0.01
+def test_a_batch_fits_the_budget(annotation, order, run_here, provider):
+    run = run_here(order(provider, items=20, max_tokens=16, batch=True, budget=0.01))
+    assert run.state == "paused" and 0.01 - greatest(annotation, run) < run.cost_usd <= 0.01
 
 
 def test_pausing_leaves_a_batch_and_cancelling_collects_its_part(

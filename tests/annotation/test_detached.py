@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from sessions import leases
-from tests.annotation.helpers import assert_ratings_fit_prompts, dump, wait_until
+from tests.annotation.helpers import assert_ratings_fit_prompts, dump, kill, wait_until
 from tests.annotation.loopback import KEY, MODELS, PASSING, error
 from workbench.annotation import lease
 from workbench.files import data_folder
@@ -36,11 +36,6 @@ def command(session, annotation, server):
         ]
 
     return arguments
-
-
-def kill(annotation):
-    os.kill(annotation.runner().pid, signal.SIGKILL)
-    wait_until(lambda: annotation.runner() is None)
 
 
 @pytest.mark.parametrize("typed", ["", "n\n", "\n"])

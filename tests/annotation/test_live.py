@@ -5,12 +5,13 @@ import sqlite3
 import threading
 from dataclasses import replace
 from email.utils import formatdate
+from functools import partial
 from time import time
 
 import pytest
 from aiohttp import web
 
-from tests.annotation.helpers import assert_ratings_fit_prompts, dump
+from tests.annotation.helpers import assert_ratings_fit_prompts, dump, greatest
 from tests.annotation.loopback import KEY, PASSING, Provider, completion, error
 from workbench import UserError
 from workbench.annotation.orders import Model
@@ -36,9 +37,9 @@ def test_a_run_stores_every_answer_with_its_cost_and_version(
 
 def test_each_provider_gets_only_the_parameters_that_it_accepts(server, order, run_here):
     expected = {
-        "openai": {"max_completion_tokens", "store"},
-        "anthropic": {"max_tokens"},
-        "compatible": {"max_tokens"},
+        "openai": {"max_completion_tokens", "store", "response_format"},
+        "anthropic": {"max_tokens", "output_config"},
+        "compatible": {"max_tokens", "response_format"},
     }
     for provider, keys in expected.items():
         run_here(order(provider, pilot=1))
@@ -53,7 +54,9 @@ def test_passing_faults_are_retried(annotation, server, order, run_here, provide
     run = run_here(order(provider, timeout=1))
     assert (run.state, run.done) == ("finished", 32)
     assert len(server.seen) >= 32 + len(faults)
-    assert annotation.store.read("SELECT sum(sent) FROM requests")[0][0] == len(server.seen)
+    [[sent]] = annotation.store.read("SELECT sum(sent) FROM requests")
+    late = annotation.store.read("SELECT 1 FROM replies WHERE raw LIKE '%within 1 s%'")
+    assert 0 <= sent - len(server.seen) < len(late)  # On a busy machine, some time out before they arrive.
     assert annotation.store.read("SELECT 1 FROM replies WHERE raw LIKE '<html>%'")
     assert_ratings_fit_prompts(annotation)
 
@@ -187,14 +190,16 @@ def test_replies_that_turn_unusable_stop_the_run_but_many_refusals_do_not(server
 
 
 def test_the_budget_is_never_passed_and_a_stopped_run_is_balanced(annotation, server, order, run_here):
-    run = run_here(order(items=20, budget=0.03, concurrency=64))
-    assert run.state == "paused" and "budget" in run.reason and 0.029 < run.cost_usd <= 0.03
+    short = partial(order, items=20, max_tokens=16)
+    run = run_here(short(budget=0.03, concurrency=64))
+    assert run.state == "paused" and "budget" in run.reason
+    assert 0.03 - greatest(annotation, run) < run.cost_usd <= 0.03
     study = annotation.study()
     counts = study.answers.groupby("condition").size()
     assert study.partial == {"gpt-4o"} and abs(counts["demographic"] - counts["placebo"]) <= 1
     sent = len(server.seen)
-    assert run_here(order(items=20, budget=0.03)).cost_usd <= 0.03 and len(server.seen) <= sent + 1
-    assert run_here(order(items=20, budget=1)).done == len(server.seen)
+    assert run_here(short(budget=0.03)).cost_usd <= 0.03 and len(server.seen) <= sent + 1
+    assert run_here(short(budget=1)).done == len(server.seen)
 
 
 def test_a_budget_needs_a_price_and_holds_without_reported_usage(annotation, server, order, run_here):
@@ -203,8 +208,9 @@ def test_a_budget_needs_a_price_and_holds_without_reported_usage(annotation, ser
         annotation.quote(order("compatible", budget=1))
     reply = completion(False, "some-model", "3") | {"usage": None}
     server.script = lambda prompt, number: web.json_response(reply)
-    run = run_here(order("compatible", budget=0.1, price=(100, 100)))
-    assert run.state == "paused" and 0.05 < run.cost_usd <= 0.1
+    run = run_here(order("compatible", budget=1, price=(100, 100)))
+    assert run.state == "paused" and run.cost_usd > 0 and 0.75 < run.cost_usd + run.held_usd <= 1
+    assert run.cost_usd + run.held_usd > len(server.seen) * 1024 * 100e-6
 
 
 def test_a_pilot_measures_the_cost(annotation, server, order, run_here):

@@ -56,6 +56,7 @@ def fill_annotation(session):
     annotation.add_ratings(task, items, raters, ratings, source="simulated raters", replace=True)
     add_answers(session)
     with Provider() as server, patch.dict(os.environ, OPENAI_API_KEY=KEY):
+        server.script = lambda prompt, number: "drop" if len(server.seen) == 1 else None  # Its cost is held.
         order = Order(
             task, Model.named(f"openai:{MODELS['openai']}", server.url("openai")), Design(3), batch=True
         )

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sessions import leases
-from workbench.annotation import lease
+from workbench.annotation import api_keys, lease
 from workbench.annotation.orders import Order
+from workbench.annotation.prices import Habit
 from workbench.annotation.quote import Quote, quote
 from workbench.annotation.records import Run
 from workbench.annotation.reparsing import Reparsing, as_asked
 from workbench.annotation.tasks import Task
+from workbench.annotation.work import work_of
 from workbench.errors import UserError
 from workbench.records import conformed, from_json
 
@@ -48,15 +50,21 @@ class Annotation(Reparsing):
         """What an order would send, where to and for how much. Nothing is sent or stored."""
         order = self._conformed(order)
         task, run = self.ordered(order)
-        return quote(self.tables, self.run_tables, task, order, run)
+        work = work_of(self.tables, self.run_tables, task, order, run)
+        return quote(work, task, order, Habit.of(order, self.run_tables))
 
     def launch(self, order: Order) -> lease.Launch:
-        """Start a runner without waiting for its trial request. Calling this is the consent to send."""
+        """Start a runner without waiting for its trial request. Calling this is the consent to send.
+
+        Raises `NeedsConsent` if a key would go to an address that only the session names.
+        """
+        api_keys.require_consent(order)
         return lease.Launch(self.store.path, self._conformed(order))
 
     def start(self, order: Order) -> Run:
         """Start or resume a run, and return once its trial request is answered. It outlives this process."""
-        if order.budget is None and not self.runner():
+        live = self.runner()
+        if order.budget is None and (not live or live.wish):
             order = self.quote(order).order
         launch = self.launch(order)
         try:
@@ -81,11 +89,22 @@ class Annotation(Reparsing):
         """Have the runner stop once the requests in flight are stored. A submitted batch goes on."""
         leases.ask_holder(self.store, "pause")
 
+    def cancel_trial(self) -> Run | None:
+        """End a runner that still waits for its trial request. Gives its run, if there is one."""
+        if (live := self.runner()) is None:
+            return None
+        leases.ask_holder(self.store, "cancel")
+        while (now := self.runner()) and now.pid == live.pid and not now.run:
+            time.sleep(0.1)
+        return self.ordered(live.order)[1]
+
     def cancel(self, run: Run) -> None:
         """End a run, and cancel its batch at the provider. What was answered is kept."""
-        if run.state == "running" or ((live := self.runner()) and not live.run):
+        if (live := self.runner()) and not live.run and self.ordered(live.order)[1] == run:
+            run = self.cancel_trial() or run
+        if run.state == "running":
             leases.ask_holder(self.store, "cancel")
-        elif self.run_tables.has_open_batch(run.id):
+        elif self.run_tables.open_batches(run.id):
             self.start(replace(self.resumption(run), cancel=True))
         elif run.partial:
-            self.run_tables.update(run.id, state="cancelled", reason="")
+            self.run_tables.update(run.id, state="cancelled", reason="", needs="")

@@ -125,4 +125,6 @@ def _run(row: Mapping[str, Any], alive: bool) -> Run:
     return Run(
         *(row["id"], row["task"], row["label"], spec["provider"], spec, definition, order, applied),
         *(tuple(tally.versions), state, reason, tally.planned, tally.outcomes, tally.cost),
+        held_usd=row["held"],
+        needs=row["needs"],
     )

@@ -10,17 +10,16 @@ from contextlib import suppress
 
 from sessions.store import Store
 from workbench.annotation.api import Annotation
-from workbench.annotation.orders import Order
+from workbench.annotation.api_keys import key_variable
+from workbench.annotation.orders import PROVIDERS, Order
 from workbench.annotation.runner import Runner
 from workbench.errors import EXPLAINED
 from workbench.files import log_file
 from workbench.records import from_json
 
-KEY_VARIABLES = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "COMPATIBLE_API_KEY")
-
 
 def _log(text: str) -> None:
-    for key in filter(None, (os.environ.get(name, "").strip() for name in KEY_VARIABLES)):
+    for key in filter(None, (os.environ.get(key_variable(name), "").strip() for name in PROVIDERS)):
         text = text.replace(key, "[key]")
     print(text, file=sys.stderr, flush=True)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from workbench.annotation.columns import Columns
+from workbench.annotation.providers.mass import mass_sentence
 from workbench.annotation.records import OUTCOMES, Imported, Run, TaskSummary
 from workbench.display import counted, dollars
 
@@ -56,6 +57,8 @@ def outcomes(run: Run) -> str:
 
 def progress(run: Run) -> str:
     cost = f", cost {dollars(run.cost_usd)}" if run.order else ""
+    if run.held_usd and run.state != "running":
+        cost += f", and up to {dollars(run.held_usd)} for attempts without a known bill"
     return f"{run.label}: {run.state}, {run.done + run.failed:,} of {run.planned:,} ({outcomes(run)}){cost}"
 
 
@@ -63,11 +66,14 @@ def provenance(run: Run) -> list[str]:
     """Where a run's answers came from, and under which settings."""
     if not run.order:
         return [f"Answers: {run.provider}"]
-    settings = ", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in run.applied.items())
+    chosen = {name: value for name, value in run.applied.items() if name != "median_mass"}
+    settings = ", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in chosen.items())
     place = run.spec["base_url"] or "this machine"
-    return [f"Version: {', '.join(run.versions) or 'not reported'} at {place}", f"Settings: {settings}"]
+    heading = "Versions, pooled" if len(run.versions) > 1 else "Version"
+    return [f"{heading}: {', '.join(run.versions) or 'not reported'} at {place}", f"Settings: {settings}"]
 
 
 def account(run: Run) -> list[str]:
     """All that there is to say of a run, a line at a time."""
-    return list(filter(None, [progress(run), *provenance(run), run.reason]))
+    mass = mass_sentence(run.applied["median_mass"]) if "median_mass" in run.applied else ""
+    return list(filter(None, [progress(run), *provenance(run), mass, run.reason]))

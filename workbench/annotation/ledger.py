@@ -1,27 +1,27 @@
 """The runner's books: what each reply means and costs, saving it, and when to stop."""
 
 import asyncio
-import json
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import NamedTuple
 
-import tenacity
-
-from sessions.runs import Frame, Result, RunTables, Tally
-from sessions.store import SessionError
+from sessions.runs import Frame, Reserve, Result, Tally
 from workbench.annotation import tasks
+from workbench.annotation.budget import Budget
+from workbench.annotation.halt import Halt
 from workbench.annotation.orders import Order
 from workbench.annotation.outcomes import outcome_of
-from workbench.annotation.prices import CHARACTERS_PER_TOKEN, Pricing
-from workbench.annotation.providers import Failure, Provider
-from workbench.annotation.records import AT_BUDGET, OUTCOMES
-from workbench.display import dollars, one_line
+from workbench.annotation.providers import Failure, Provider, Reply
+from workbench.annotation.providers.reading import read_reply
+from workbench.annotation.records import OUTCOMES, VERSION_QUESTION
+from workbench.annotation.saving import Saver
+from workbench.display import dollars, one_line, well_formed
 
-OPENING_FAILURES = 20
+OPENING_FAILURES = 21
+"""The trial, and twenty more."""
 WINDOW, FAILURES_IN_WINDOW = 100, 90
-PATIENCE_SECONDS = 600
+LONGEST_REPLY, KEPT_OF_LONGER = 2_000_000, 4000
+"""In characters. The longest answer that a token limit allows is shorter."""
 
 
 class Job(NamedTuple):
@@ -35,68 +35,83 @@ class Job(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, tables: RunTables, order: Order, task: tasks.Task, provider: Provider) -> None:
-        self.tables, self.order, self._task, self._provider = tables, order, task, provider
-        self.pricing = Pricing(order, tables)
+    """`run` is 0 until the trial is over and the plan is stored."""
+
+    def __init__(
+        self, saver: Saver, halt: Halt, order: Order, task: tasks.Task, provider: Provider, budget: Budget
+    ) -> None:
+        self.saver, self.tables, self.halt = saver, saver.tables, halt
+        self.order, self.task, self.budget, self._provider = order, task, budget, provider
         self.run = 0
         self.tally = Tally()
-        self.halt: tuple[str, str] | None = None
-        self.halted = asyncio.Event()
-        self.reserved = 0.0
+        self._spent_before = budget.spent
         self._recent: deque[bool] = deque(maxlen=WINDOW)
         self._unsaved: list[tuple[int, Result]] = []
         self._sending: list[int] = []
         self._commit: asyncio.Task[None] | None = None
 
-    def refresh_pricing(self) -> None:
-        self.pricing = Pricing(self.order, self.tables)
-
-    def stop(self, state: str, reason: str = "") -> None:
-        """Send nothing more. The first reason stands, unless the user then cancels."""
-        self.halt = (state, reason) if self.halt is None or state == "cancelled" else self.halt
-        self.halted.set()
-
-    async def rest(self, seconds: float) -> None:
-        """Wait, unless the run halts."""
-        await asyncio.wait([waiting := asyncio.create_task(self.halted.wait())], timeout=seconds)
-        waiting.cancel()
-
-    def judge(self, reply: str | Failure, characters: int = 0, batch: bool = False) -> Result:
-        """The result that a reply makes. This never raises, so the raw reply is stored whatever it holds."""
+    def judge(self, reply: str | Failure, prompt: str, batch: bool = False) -> Result:
+        """The result that an attempt makes. Its bill goes against the budget."""
         if isinstance(reply, Failure):
-            return Result(reply.raw, reply.fault if reply.fault in ("error", "refusal") else None)
-        try:
-            read = self._provider.read(reply)
-            if read.ending == "malformed":
-                return Result(reply, None)
-            outcome, rating = outcome_of(read, self._task)
-            # A server that reports no usage is charged by length, so that a budget still holds.
-            inputs = read.input_tokens or characters / CHARACTERS_PER_TOKEN
-            cost = self.pricing.cost(
-                inputs, read.output_tokens or len(read.text) / CHARACTERS_PER_TOKEN, batch
-            )
-            return Result(reply, outcome, rating, read.version, read.input_tokens, read.output_tokens, cost)
-        except Exception:
-            return Result(reply, None)
+            read, maybe_billed = read_reply(self.order.model.provider, reply.raw), reply.maybe_billed
+            result = Result(reply.raw, reply.fault if reply.fault in ("error", "refusal") else None)
+        else:
+            read, maybe_billed = self._provider.read(reply), True
+            result = self._result(reply, read)
+        cost = self.budget.charge(read, prompt, batch, maybe_billed)
+        if cost and self.budget.overrun(read, cost, prompt, batch) and self.order.budget is not None:
+            self.halt.stop("stopped", self._overran(read, cost))
+        return result._replace(
+            raw=well_formed(result.raw),
+            input_tokens=read.input_tokens,
+            output_tokens=read.output_tokens,
+            cost=cost,
+        )
+
+    def _result(self, raw: str, read: Reply) -> Result:
+        if len(raw) > LONGEST_REPLY:
+            note = f"The reply has {len(raw):,} characters, and the limit is {LONGEST_REPLY:,}. It begins: "
+            return Result(note + raw[:KEPT_OF_LONGER], "error")
+        if read.ending == "malformed":
+            return Result(raw, None)
+        return Result(raw, *outcome_of(read, self.task), read.version)
+
+    def _overran(self, read: Reply, cost: float) -> str:
+        host, limit = self.order.model.host, self.budget.max_tokens
+        return (
+            f"{host} billed {read.input_tokens or 0:,} tokens in and {read.output_tokens or 0:,} out "
+            f"({dollars(cost)}) for a request with a limit of {limit:,}, so the budget cannot be "
+            "promised. If you resume, twice that much is set aside for each request."
+        )
 
     def enter(self, request: int, result: Result) -> None:
         """Count a result, and queue it for the next commit."""
+        result, tally = self.of_this_version(result), self.tally
         self._unsaved.append((request, result))
-        tally = self.tally
         if result.cost is not None:
             tally.cost = (tally.cost or 0) + result.cost
-            self.pricing.dearest = max(self.pricing.dearest, result.cost)
-        if result.version and result.version not in tally.versions:
-            tally.versions.append(result.version)
         if result.outcome:
             tally.outcomes[result.outcome] = tally.outcomes.get(result.outcome, 0) + 1
             self._recent.append(result.outcome != "rating")
             limit = FAILURES_IN_WINDOW if self.has_rating else OPENING_FAILURES
             if result.outcome != "rating" and sum(self._recent) >= limit:
-                self.stop("stopped", self._unusable(result))
+                self.halt.stop("stopped", self._unusable(result))
+
+    def of_this_version(self, result: Result) -> Result:
+        """The result, or what sets it aside if it comes from another version of the model than the rest."""
+        versions = self.tally.versions
+        if not result.version or result.outcome == "error" or result.version in versions:
+            return result
+        if not versions:
+            versions.append(result.version)
+            return result
+        change = f"The model changed from {', '.join(versions)} to {one_line(result.version)}."
+        self.halt.stop("stopped", f"{change} {VERSION_QUESTION}")
+        return result._replace(outcome="other_version", rating=None)
 
     def _unusable(self, last: Result) -> str:
-        said = self._provider.read(last.raw).text if last.outcome != "error" and last.version else last.raw
+        read = read_reply(self.order.model.provider, last.raw)
+        said = read.text if read.text or last.outcome not in ("error", "refusal") else last.raw
         advice = " Raise the token limit, or lower the effort." if last.outcome == "cut_off" else ""
         return (
             f"{sum(self._recent)} of the last {len(self._recent)} answers were unusable. The last was "
@@ -107,35 +122,26 @@ class Ledger:
     def has_rating(self) -> bool:
         return "rating" in self.tally.outcomes
 
-    def reserve(self, job: Job, batch: bool = False) -> float | None:
-        """Set money aside for a request: at least the cost of the dearest reply. None past the budget."""
-        if self.order.budget is None:
-            return 0
-        expected = self.pricing.expected(sum(map(len, job.frame)) + len(job.text), batch=batch) or 0
-        amount = expected if batch else max(expected, self.pricing.dearest)
-        if (self.tally.cost or 0) + self.reserved + amount > self.order.budget:
-            return None
-        self.reserved += amount
-        return amount
+    def stop_at_budget(self, greatest: float) -> None:
+        self.halt.stop("paused", self.budget.reached(greatest), "budget")
 
-    def stop_at_budget(self) -> None:
-        self.stop("paused", f"The budget of {dollars(self.order.budget)} {AT_BUDGET}")
-
-    async def save(self, sending: Iterable[Job] = ()) -> None:
+    async def save(self, sending: Iterable[int] = ()) -> None:
         """Commit all results so far, and the attempts about to be made. Callers that meet share a commit."""
-        self._sending += [job.request for job in sending]
+        self._sending += sending
         self._commit = self._commit or asyncio.create_task(self._save())
         await self._commit
 
-    @tenacity.retry(  # These replies are paid for: wait for a locked file or a full disk to clear.
-        retry=tenacity.retry_if_exception_type(SessionError),
-        stop=tenacity.stop_after_delay(PATIENCE_SECONDS),
-        wait=tenacity.wait_fixed(1),
-        reraise=True,
-    )
     async def _save(self) -> None:
-        # Not in a thread: starved of the GIL it commits late, and the connections fall into lockstep.
-        with self.tables.store.write():
-            self.tables.record(self._unsaved, self._sending)
-            self.tables.update(self.run, tally=json.dumps(asdict(self.tally)))
+        await self.saver.commit(self.write)
         self._unsaved, self._sending, self._commit = [], [], None
+
+    def write(self) -> None:
+        """Whenever the runner dies, the stored costs and the stored reserve cover all that it was billed."""
+        budget = self.budget
+        held = budget.held + budget.reserved
+        if self.run:
+            self.tables.record(self._unsaved, self._sending)
+            self.tables.save_tally(self.run, self.tally)
+        else:
+            held += budget.spent - self._spent_before  # No run holds the trial's replies yet.
+        self.tables.save_reserve(self.task.name, self.order.model.spec, Reserve(held, budget.stretch))

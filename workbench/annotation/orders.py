@@ -19,6 +19,7 @@ LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 SMALL_MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 MAX_TOKENS = {"openai": 2048, "anthropic": 2048, "compatible": 1024}
 """Far more than a number needs, because reasoning counts against the limit."""
+LONGEST_REPLY_TOKENS = 128_000
 ALL_RATERS = 10**9
 MOST_CONNECTIONS = 256
 PILOT_REQUESTS = 50
@@ -88,14 +89,16 @@ class Model:
         if provider == "anthropic" and temperature is not None:
             raise UserError("Anthropic's API takes no temperature. Leave it out.")
         _check("temperature", temperature, 0, 2)
-        _check("token limit", max_tokens, 1, 128_000)
+        _check("token limit", max_tokens, 1, LONGEST_REPLY_TOKENS)
         url = address(provider, base_url)
         temperature = None if temperature is None else float(temperature)
         return cls(provider, name, url, temperature, max_tokens or MAX_TOKENS[provider], effort or None)
 
     @property
     def spec(self) -> str:
-        return json.dumps(asdict(self))
+        """The name under which a session keeps this model's answers. Any change to it would hide them."""
+        names = ("provider", "name", "base_url", "temperature", "max_tokens", "effort")
+        return json.dumps({name: getattr(self, name) for name in names})
 
     @property
     def host(self) -> str:
@@ -138,7 +141,7 @@ class Order:
     """A run to start or resume.
 
     Attributes:
-        budget: USD that the whole run may cost. By default the quote sets it.
+        budget: USD that the whole run may cost at most. By default the quote sets it.
         price: USD per million input and output tokens, in place of the published price.
         batch_size: The most requests in one batch. Batches are submitted one after another.
         pilot: Pause after this many requests.
@@ -146,6 +149,7 @@ class Order:
         resubmit: Submit again a batch whose creation was never confirmed and that cannot be found.
         cancel: Send nothing; cancel any open batch and collect what it has answered.
         resumes: A run to continue with its own templates, even if the task has been edited since.
+        pool_versions: Count the answers that were set aside because the model's version had changed.
     """
 
     task: str
@@ -162,6 +166,7 @@ class Order:
     resubmit: bool = False
     cancel: bool = False
     resumes: int | None = None
+    pool_versions: bool = False
 
     def __post_init__(self) -> None:
         _check("concurrency", self.concurrency, 1, MOST_CONNECTIONS)
@@ -187,7 +192,15 @@ class Order:
 
     def standing(self) -> "Order":
         """The order without what applies only once."""
-        return replace(self, pilot=None, retry_failed=False, resubmit=False, cancel=False, resumes=None)
+        return replace(
+            self,
+            pilot=None,
+            retry_failed=False,
+            resubmit=False,
+            cancel=False,
+            resumes=None,
+            pool_versions=False,
+        )
 
 
 def _check(name: str, value: float | None, lowest: float, highest: float = math.inf) -> None:

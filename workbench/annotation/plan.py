@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator, Mapping
 
 from sessions.annotation import AnnotationTables
-from sessions.runs import Cell, Frame, Persona, RunTables
+from sessions.runs import Cell, Frame, Persona
 from workbench.annotation.orders import Design, Order
 from workbench.annotation.personas import DEFAULT_GRID, draw_raters, lot, placebo, placebo_grid
-from workbench.annotation.records import RETRIED, Attributes
+from workbench.annotation.records import Attributes
 from workbench.annotation.tasks import Task
 from workbench.errors import UserError
 from workbench.tables import find_column, folded
@@ -99,11 +99,3 @@ def plan(tables: AnnotationTables, task: Task, order: Order) -> list[Cell]:
     if not cells:
         raise UserError("That design holds no prompt: these items have no rater with all attributes.")
     return cells
-
-
-def unsent(runs: RunTables, order: Order, cells: list[Cell]) -> tuple[int, list[Cell]]:
-    """How many distinct requests the cells make, and a cell for each that this order would send."""
-    settled = runs.settled(order.model.spec)
-    distinct = {(cell.frame, cell.text, cell.repeat): cell for cell in cells}
-    open_ = (None, *(RETRIED if order.retry_failed else ()), *(["batched"] if order.resubmit else []))
-    return len(distinct), [cell for key, cell in distinct.items() if settled.get(key) in open_]

@@ -1,54 +1,109 @@
 """What requests cost. Published prices come from genai-prices, and are estimates."""
 
+import math
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
 from sessions.runs import RunTables
 from workbench.annotation.orders import OFFICIAL, Order
+from workbench.annotation.providers import Reply
 from workbench.errors import UserError
 
 CHARACTERS_PER_TOKEN = 3.5
 GUESSED_OUTPUT_TOKENS = 5
+UNSEEN_TOKENS = 600
+"""Room for what a provider adds to a prompt: its chat template, the answer's schema, its own instructions."""
+TIER_STEP = 1000
+"""Longer prompts can have higher rates, which begin at multiples of this many tokens."""
 
 
-def _rates(order: Order, batch: bool) -> tuple[float, float] | None:
-    """USD per input token and per output token."""
-    if order.price:
-        return order.price[0] / 1e6, order.price[1] / 1e6
-    if order.model.provider not in OFFICIAL:
-        return (0, 0) if order.model.provider == "local" else None
+class Rates(NamedTuple):
+    """USD per token. Input that is read from a cache is counted at the full rate."""
+
+    input: float
+    output: float
+    cache_write: float
+
+
+def most_input_tokens(prompt: str) -> int:
+    """No token is shorter than a byte, but a tokenizer may first spell out signs such as `㎒`."""
+    spellings = (prompt,) if prompt.isascii() else (prompt, unicodedata.normalize("NFKC", prompt))
+    return max(len(spelling.encode()) for spelling in spellings) + UNSEEN_TOKENS
+
+
+@cache
+def _published(provider: str, model: str, size: int, batch: bool, service: str) -> Rates | None:
+    """The rates for a prompt of `size` tokens."""
     from genai_prices import Usage, calc_price
 
+    context = {"processing": "batch"} if batch else {"service_tier": service} if service else None
     try:
-        price = calc_price(
-            Usage(input_tokens=1000, output_tokens=1000),
-            order.model.name,
-            provider_id=order.model.provider,
-            price_context={"processing": "batch"} if batch else None,
+        plain, cached = (
+            calc_price(
+                Usage(input_tokens=size, output_tokens=size, cache_write_tokens=written),
+                model,
+                provider_id=provider,
+                price_context=context,
+            )
+            for written in (0, size)
         )
     except LookupError:
         return None
-    return float(price.input_price) / 1000, float(price.output_price) / 1000
+    prices = (plain.input_price, plain.output_price, max(plain.input_price, cached.input_price))
+    return Rates(*(float(price) / size for price in prices))
 
 
 class Pricing:
-    """A model's price, and how many tokens it has used so far. Amounts are None where there is no price."""
+    """A model's price. Without a `known` price, amounts are 0."""
 
-    def __init__(self, order: Order, runs: RunTables) -> None:
-        self._rates = {batch: _rates(order, batch) for batch in (False, True)}
-        if order.budget is not None and self._rates[order.batch] is None:
+    def __init__(self, order: Order) -> None:
+        self._order = order
+        self.known = self._known_rates(1, order.batch, "") is not None
+        if order.budget is not None and not self.known:
             raise UserError(
                 f"No price is known for {order.model.name}, so a budget cannot hold. Give its price."
             )
+
+    def _known_rates(self, input_tokens: float, batch: bool, service: str) -> Rates | None:
+        model, price = self._order.model, self._order.price
+        if price:
+            return Rates(price[0] / 1e6, price[1] / 1e6, price[0] / 1e6)
+        if model.provider not in OFFICIAL:
+            return Rates(0, 0, 0) if model.provider == "local" else None
+        size = max(math.ceil(input_tokens / TIER_STEP), 1) * TIER_STEP
+        return _published(model.provider, model.name, size, batch, service)
+
+    def _rates(self, input_tokens: float, batch: bool, service: str = "") -> Rates:
+        return self._known_rates(input_tokens, batch, service) or Rates(0, 0, 0)
+
+    def cost(self, input_tokens: float, output_tokens: float, batch: bool) -> float:
+        rates = self._rates(input_tokens, batch)
+        return input_tokens * rates.input + output_tokens * rates.output
+
+    def cost_of(self, reply: Reply, prompt: str, batch: bool) -> float:
+        """By the reply's own counts. One that it lacks is estimated from the length of the text."""
+        inputs = reply.input_tokens or len(prompt) / CHARACTERS_PER_TOKEN
+        outputs = reply.output_tokens or len(reply.text) / CHARACTERS_PER_TOKEN
+        rates = self._rates(inputs, batch, reply.service)
+        surcharge = reply.cache_write_tokens * (rates.cache_write - rates.input)
+        return inputs * rates.input + outputs * rates.output + surcharge
+
+    def greatest(self, input_tokens: int, batch: bool, limit: int, service: str = "") -> float:
+        """The cost of a request that writes all its input to a cache and runs to the token limit."""
+        rates = self._rates(input_tokens, batch, service)
+        return input_tokens * rates.cache_write + limit * rates.output
+
+
+class Habit(NamedTuple):
+    """How many tokens a model tends to use, from `measured_on` of its replies."""
+
+    measured_on: int
+    tokens_per_character: float
+    output_tokens: float
+
+    @classmethod
+    def of(cls, order: Order, runs: RunTables) -> "Habit":
         usage = runs.usage(order.model.spec)
-        self.measured_on: int = usage["replies"]
-        self._density: float = (
-            usage["input"] / usage["characters"] if self.measured_on else 1 / CHARACTERS_PER_TOKEN
-        )
-        self.dearest: float = usage["dearest"] or 0
-        self._output: float = usage["output"] or GUESSED_OUTPUT_TOKENS
-
-    def cost(self, input_tokens: float, output_tokens: float, batch: bool = False) -> float | None:
-        rates = self._rates[batch]
-        return None if rates is None else input_tokens * rates[0] + output_tokens * rates[1]
-
-    def expected(self, characters: int, requests: int = 1, batch: bool = False) -> float | None:
-        """The likely cost of requests whose prompts have so many characters in all."""
-        return self.cost(characters * self._density, requests * self._output, batch)
+        density = usage["input"] / usage["characters"] if usage["replies"] else 1 / CHARACTERS_PER_TOKEN
+        return cls(usage["replies"], density, usage["output"] or GUESSED_OUTPUT_TOKENS)

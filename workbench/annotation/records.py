@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Condition = Literal["none", "demographic", "placebo"]
-Outcome = Literal["rating", "refusal", "unparseable", "out_of_range", "cut_off", "error"]
+Outcome = Literal["rating", "refusal", "unparseable", "out_of_range", "cut_off", "error", "other_version"]
+Need = Literal["", "budget", "batch"]
+"""What resuming a run takes a decision on: a budget that is reached, or a batch that cannot be found."""
 
 Attributes = Mapping[str, str | None]
 """A rater's attributes. One that they withheld is None."""
@@ -18,15 +20,16 @@ OUTCOMES = {
     "out_of_range": "out of range",
     "cut_off": "cut off",
     "error": "in error",
+    "other_version": "from another version",
 }
 """Each outcome in words."""
-RETRIED: tuple[Outcome, ...] = ("error", "cut_off", "unparseable", "out_of_range")
+RETRIED: tuple[Outcome, ...] = ("error", "cut_off", "unparseable", "out_of_range", "other_version")
 """What a retry sends again. A refusal is a finding, and asking until it goes away would hide it."""
 
-
-AT_BUDGET = "is reached. Raise it to go on."
-BATCH_LOST = "Resume to look again, or resubmit it (--resubmit)."
-"""How the `reason` of a run ends if resuming it takes a decision."""
+VERSION_QUESTION = (
+    "Those answers are set aside. Resume to count them with the rest (--pool-versions), "
+    "or to ask again (--retry-failed)."
+)
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,8 @@ class Run:
     `definition` holds the question, scale, wordings and placebo values as they were sent.
     `order` holds the latest design and limits, and `applied` the settings that took effect.
     `state` is `running`, `finished`, `paused`, `cancelled`, `stopped` (by a fault) or `interrupted`
-    (its runner died). `cost_usd` is None where the model's price is unknown.
+    (its runner died). `cost_usd` is None where the model's price is unknown. `held_usd` is the most
+    that attempts without a reply may have been billed besides; during a run it includes those in flight.
     """
 
     id: int
@@ -120,6 +124,8 @@ class Run:
     planned: int
     outcomes: Mapping[str, int]
     cost_usd: float | None
+    held_usd: float = 0
+    needs: Need = ""
 
     @property
     def done(self) -> int:
@@ -137,6 +143,11 @@ class Run:
         return sum(self.outcomes.get(outcome, 0) for outcome in RETRIED)
 
     @property
+    def set_aside(self) -> int:
+        """Requests that another version of the model answered, on which the user has yet to decide."""
+        return self.outcomes.get("other_version", 0)
+
+    @property
     def pending(self) -> int:
         """Requests that have no outcome yet."""
         return self.planned - self.done - self.failed
@@ -149,4 +160,4 @@ class Run:
     @property
     def partial(self) -> bool:
         """Whether the run is unfinished."""
-        return self.pending > 0
+        return self.pending > 0 or self.set_aside > 0

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import tenacity
 
-from workbench.annotation.ledger import Ledger
+from workbench.annotation.halt import Halt
 from workbench.annotation.providers import Failure
 from workbench.display import duration
 
@@ -30,11 +30,11 @@ def waited_too_long(failure: Failure) -> Failure:
     return failure
 
 
-async def patiently(call: Callable[[], Awaitable[Value]], ledger: Ledger, attempts: int = ATTEMPTS) -> Value:
-    """Make a call that is safe to repeat until it succeeds. Raises the last failure."""
+async def patiently(call: Callable[[], Awaitable[Value]], halt: Halt, attempts: int = ATTEMPTS) -> Value:
+    """Make a call that is safe to repeat until it succeeds or the run halts. Raises the last failure."""
 
     def may_pass(error: BaseException) -> bool:
-        return isinstance(error, Failure) and waited_too_long(error).fault in PASSING
+        return not halt.pressing and isinstance(error, Failure) and waited_too_long(error).fault in PASSING
 
     def pause(state: tenacity.RetryCallState) -> float:
         failure = state.outcome and state.outcome.exception()
@@ -42,7 +42,7 @@ async def patiently(call: Callable[[], Awaitable[Value]], ledger: Ledger, attemp
         return max(failure.wait, backoff(state.attempt_number))
 
     retrying = tenacity.AsyncRetrying(
-        ledger.rest,
+        halt.rest,
         tenacity.stop_after_attempt(attempts),
         pause,
         tenacity.retry_if_exception(may_pass),

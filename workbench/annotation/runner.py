@@ -1,4 +1,4 @@
-"""A run from its lease to its last answer. Nothing but the lease is stored until a trial request succeeds."""
+"""A run from its lease to its last answer. No run is stored until a trial request succeeds."""
 
 import asyncio
 import json
@@ -7,58 +7,66 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from sessions import leases
 from sessions.runs import Cell, Result
 from sessions.store import SessionError
-from workbench.annotation import lease
+from workbench.annotation import api_keys, lease
 from workbench.annotation.api import Annotation
+from workbench.annotation.halt import Halt
 from workbench.annotation.ledger import Job, Ledger
 from workbench.annotation.orders import OFFICIAL, Order
-from workbench.annotation.plan import plan, unsent
+from workbench.annotation.outcomes import outcome_of
 from workbench.annotation.providers import Failure, connect
-from workbench.annotation.records import RETRIED
+from workbench.annotation.providers.mass import mass_note
+from workbench.annotation.retries import ATTEMPTS
+from workbench.annotation.saving import Saver
 from workbench.annotation.sender import Sender
-from workbench.display import numbered
-from workbench.errors import UserError, unknown
+from workbench.annotation.trial import Trial
+from workbench.annotation.work import retried, work_of
+from workbench.display import counted, numbered
 
 if TYPE_CHECKING:
     from workbench.annotation.providers.remote import Remote
 
 WATCH_SECONDS = 0.2
 HEARTBEAT_SECONDS = 10
-WISHES = {"pause": "paused", "cancel": "cancelled"}
 
 
 class Runner:
     """`started` is told the run's id as soon as the run is under way."""
 
     def __init__(self, annotation: Annotation, order: Order, started: Callable[[int], None]) -> None:
-        self._annotation, self._tables, self._store = annotation, annotation.run_tables, annotation.store
-        self._order, self._started = order, started
+        self._annotation, self._order, self._started = annotation, order, started
         self._me = lease.this_process()
-        self._ledger: Ledger | None = None
+        self._halt = Halt()
+        self._saver = Saver(annotation.store, self._halt)
+        self._tables = self._saver.tables
+        self._preparing = True
 
     async def run(self) -> None:
         if (joined := await self._take_lease()) is not None:
             return self._started(joined)
         main = asyncio.current_task()
         assert main
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._halt, main, "paused")
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._heed, main, "paused", True)
         watching = asyncio.create_task(self._watch(main))
         try:
             await self._run()
         finally:
             watching.cancel()
-            leases.release(self._store, self._me)
+            leases.release(self._tables.store, self._me)
 
     async def _take_lease(self) -> int | None:
         """Take the lease. If a live runner has this very order, give its run's id instead."""
+        store = self._tables.store
         while True:
-            with self._store.write():
-                if (other := lease.holder(self._store)) is None:
-                    leases.take(self._store, self._order.json(), self._me)
+            with store.write():
+                if (other := lease.holder(store)) is None:
+                    leases.take(store, self._order.json(), self._me)
                     return None
             if not other.wish:
                 other.admit(self._order)
@@ -66,11 +74,12 @@ class Runner:
                     return other.run
             await asyncio.sleep(WATCH_SECONDS)
 
-    def _halt(self, main: "asyncio.Task[None]", state: str, reason: str = "") -> None:
-        if self._ledger:
-            self._ledger.stop(state, reason)
-        else:
+    def _heed(self, main: "asyncio.Task[None]", state: str, at_once: bool = False) -> None:
+        self._halt.stop(state)
+        if self._preparing:
             main.cancel()
+        elif at_once:
+            self._halt.hurry()
 
     async def _watch(self, main: "asyncio.Task[None]") -> None:
         """Keep the lease fresh, and heed what other processes wish."""
@@ -78,129 +87,130 @@ class Runner:
         while True:
             await asyncio.sleep(WATCH_SECONDS)
             with suppress(SessionError):  # A file that is locked now can be read later.
-                row = leases.current(self._store)
+                self._saver.follow()
+                row = leases.current(self._tables.store)
                 if row is None or (row["host"], row["pid"]) != (self._me["host"], self._me["pid"]):
-                    return self._halt(main, "replaced")
+                    return self._heed(main, "replaced")
                 if row["wish"] != heeded:
-                    self._halt(main, WISHES[heeded := row["wish"]])
+                    cancels = (heeded := row["wish"]) == "cancel"
+                    self._heed(main, "cancelled" if cancels else "paused", at_once=cancels)
                 if time.monotonic() - beat > HEARTBEAT_SECONDS:
-                    leases.renew(self._store, self._me)
+                    leases.renew(self._tables.store, self._me)
                     beat = time.monotonic()
 
     async def _run(self) -> None:
-        order, tables = self._order, self._tables
-        self._task, self._earlier = self._annotation.ordered(order)
-        cells = plan(self._annotation.tables, self._task, order)
-        _, waiting = unsent(tables, order, cells)
-        self._provider = await asyncio.to_thread(connect, order.model, self._task.scale, order.timeout)
-        ledger = self._ledger = Ledger(tables, order, self._task, self._provider)
-        ledger.tally.cost = self._earlier.cost_usd if self._earlier else None
-        self._sender = Sender(self._provider, ledger)
-        batched = self._earlier and (order.batch or tables.has_open_batch(self._earlier.id))
-        trial = await self._trial(waiting) if waiting and not batched else None
-        self._store_plan(cells, trial)
-        self._started(ledger.run)
+        await self._prepare()
+        order, work, halt = self._order, self._work, self._halt
+        trial = Trial(self._provider, self._sender, self._ledger, work)
+        # A batch that has worked before needs no trial, unless it is to show which version answers now.
+        proven = work.earlier and order.batch and not work.earlier.set_aside
+        if work.waiting and not (work.batched or proven or order.cancel):
+            await trial.run()
+        asked = await self._store_plan(trial.attempts)
+        self._started(self._ledger.run)
         if order.cancel:
-            ledger.stop("cancelled")
+            halt.stop("cancelled")
         try:
-            await self._send(tried=trial is not None)
+            await self._send(asked, tried=sum(bool(result.outcome) for _, result in trial.attempts))
         except Failure as failure:
-            ledger.halt = ("stopped", str(failure))
-        if not ledger.halt or ledger.halt[0] != "replaced":
-            self._close(ledger)
+            if halt.state != "replaced":
+                halt.overrule("stopped", str(failure))
+        if halt.state != "replaced":
+            await self._saver.commit(self._close)
+            self._saver.tell_watchers(self._ledger.run)
 
-    def _close(self, ledger: Ledger) -> None:
-        with self._store.write():
-            tally = self._tables.recount(ledger.run)
-            state, reason = ledger.halt or ("stopped", "No answer was usable.")
-            if sum(tally.outcomes.values()) == tally.planned and ledger.has_rating:
-                state, reason = "finished", ""
-            self._tables.update(ledger.run, state=state, reason=reason)
-            leases.release(self._store, self._me)
+    async def _prepare(self) -> None:
+        order, annotation = self._order, self._annotation
+        api_keys.remember_typed(order)
+        task, earlier = annotation.ordered(order)
+        self._work = work_of(annotation.tables, self._tables, task, order, earlier)
+        budget = self._work.budget(order)
+        self._provider = await asyncio.to_thread(connect, order.model, task.scale, order.timeout)
+        if self._work.structured:
+            cast("Remote", self._provider).hold_to(task.scale)
+        self._ledger = Ledger(self._saver, self._halt, order, task, self._provider, budget)
+        self._sender = Sender(self._provider, self._ledger)
+        self._preparing = False
 
-    async def _trial(self, waiting: list[Cell]) -> tuple[Cell, Result] | None:
-        """Send the first request. If just that one is turned down, its text may be why: try the last.
+    async def _store_plan(self, attempts: list[tuple[Cell, Result]]) -> set[int]:
+        """Store the run with its plan and the trial's attempts. Gives the requests that are asked for."""
+        ledger, cells = self._ledger, self._work.cells
+        ledger.run, requests = await self._saver.commit(self._write_plan)
+        tried = [(requests[cells.index(cell)], result) for cell, result in attempts]
+        for request, result in tried:
+            ledger.enter(request, result)
+        await ledger.save(sending=[request for request, _ in tried])
+        await self._saver.commit(partial(self._write_applied, ledger.run))
+        return set(requests)
 
-        A run that has worked before goes on past requests that fail, as these may be all that is left.
-        """
-        assert self._ledger
-        texts, problem = self._annotation.tables.items(self._task.name), ""
-        for cell in dict.fromkeys([waiting[0], waiting[-1]]):
-            job = Job(0, cell.frame or ("", ""), texts[cell.item])
-            if self._ledger.reserve(job) is None:
-                problem = "The budget does not cover a single request."
-                break
-            self._ledger.reserved = 0
-            try:
-                result = await self._sender.trial(job)
-                if result.outcome != "error":
-                    return cell, result
-                problem = result.raw[:300]
-            except Failure as failure:
-                problem = f"The trial request failed. {await self._explained(failure)}"
-                if failure.fault not in ("error", "passing"):
-                    raise UserError(problem) from None
-            if self._earlier or self._ledger.halt:
-                break
-        if self._earlier:
-            return None
-        raise UserError(problem)
-
-    async def _explained(self, failure: Failure) -> str:
-        """Where the model's name may be at fault, say which names the provider has."""
-        name = self._order.model.name
-        if failure.status in (400, 404, 422, 500):
-            with suppress(Failure):
-                offered = [model for model, _ in await cast("Remote", self._provider).models()]
-                if offered and name not in offered:
-                    return f"{str(failure).rstrip('.')}. {unknown('listed model', name, offered)}"
-        return str(failure)
-
-    def _store_plan(self, cells: list[Cell], trial: tuple[Cell, Result] | None) -> None:
-        order, tables, ledger = self._order, self._tables, self._ledger
-        assert ledger
-        with self._store.write():
-            ledger.run = self._earlier.id if self._earlier else self._new_run()
-            requests = tables.save_plan(ledger.run, cells)
-            if order.retry_failed:
-                tables.reopen(requests, RETRIED)
-            if trial:
-                request = requests[cells.index(trial[0])]
-                tables.record([(request, trial[1])], [request])
-            ledger.tally = tables.recount(ledger.run)
-            applied = json.dumps(self._provider.applied())
-            tables.update(
-                ledger.run, ordered=order.standing().json(), applied=applied, state="running", reason=""
-            )
-            leases.renew(self._store, self._me, ledger.run)
-        ledger.refresh_pricing()
+    def _write_plan(self) -> tuple[int, list[int]]:
+        order, work, tables, ledger = self._order, self._work, self._tables, self._ledger
+        run = work.earlier.id if work.earlier else self._new_run()
+        requests = tables.save_plan(run, work.cells)
+        tables.reopen(requests, retried(order))
+        if order.pool_versions:
+            for request, raw in tables.set_aside(run):
+                tables.settle(request, *outcome_of(self._provider.read(raw), ledger.task))
+        ledger.tally = tables.recount(run)
+        standing = order.standing()
+        if work.earlier and not work.extends:
+            standing = replace(standing, design=self._annotation.resumption(work.earlier).design)
+        tables.update(run, ordered=standing.json(), state="running", reason="", needs="")
+        self._write_applied(run)
+        leases.renew(tables.store, self._me, run)
+        return run, requests
 
     def _new_run(self) -> int:
-        model, taken = self._order.model, {run.label for run in self._annotation.runs(self._task.name)}
+        model, task = self._order.model, self._ledger.task
+        taken = {row["label"] for row in self._tables.runs() if row["task"] == task.name}
         label = next(label for label in numbered(model.label, " #") if label not in taken)
-        return self._tables.add_run(self._task.name, label, model.spec, json.dumps(self._task.definition()))
+        return self._tables.add_run(task.name, label, model.spec, json.dumps(task.definition()))
 
-    async def _send(self, tried: bool) -> None:
+    def _write_applied(self, run: int) -> None:
+        work = self._work
+        applied = dict(work.earlier.applied if work.earlier else {}) | self._provider.applied()
+        if work.reuses_structured and not work.structured:
+            applied["reused_answers"] = "some were asked for as structured output"
+        if self._order.model.provider == "local":
+            applied |= mass_note(raw for _, _, raw, _ in self._tables.replies(run))
+        self._tables.update(run, applied=json.dumps(applied))
+
+    async def _send(self, asked: set[int], tried: int) -> None:
         order, ledger = self._order, self._ledger
-        assert ledger
         batches = None
         if order.model.provider in OFFICIAL:
             from workbench.annotation.batches import Batches
 
             batches = Batches(cast("Remote", self._provider), ledger)
             await batches.collect()
-        pending = [Job(*row) for row in self._tables.pending(ledger.run)]
-        queue = deque(pending[: order.pilot and order.pilot - tried])
+        planned = [Job(*row) for row in self._tables.pending(ledger.run, last_from=ATTEMPTS)]
+        pending = [job for job in planned if job.request in asked]
+        queue = deque(pending[: order.pilot and max(order.pilot - tried, 0)])
         cut_short = len(queue) < len(pending)
         # One at a time until a rating shows that the key, the model and the prompt all work.
         if not ledger.has_rating:
             await self._sender.send(queue, 1, until_rating=True)
-            ledger.refresh_pricing()
         if batches and order.batch and not order.pilot:
             await batches.send(queue)
         else:
             await self._sender.send(queue, 1 if order.model.provider == "local" else order.concurrency)
-        if queue:
-            ledger.stop_at_budget()
-        elif cut_short:
-            ledger.stop("paused", "The pilot is done. Look at its answers and cost, then resume.")
+        if cut_short:
+            self._halt.stop("paused", "The pilot is done. Look at its answers and cost, then resume.")
+        elif rest := len(planned) - len(pending):
+            left = f"The run's plan stands, with {counted(rest, 'request')} beyond what you asked for now."
+            self._halt.stop("paused", f"{left} To send them, resume without naming a model.")
+
+    def _close(self) -> None:
+        ledger, halt = self._ledger, self._halt
+        ledger.write()
+        tally = self._tables.recount(ledger.run)
+        state, reason, needs = halt.state or "stopped", halt.reason, halt.needs
+        complete = sum(tally.outcomes.values()) == tally.planned and "other_version" not in tally.outcomes
+        if complete and ledger.has_rating and halt.state != "stopped":
+            state, reason, needs = "finished", "", ""
+        elif not halt:
+            reason = "No answer was usable."
+        reason = f"{self._saver.moved} {reason}".strip()
+        self._write_applied(ledger.run)
+        self._tables.update(ledger.run, state=state, reason=reason, needs=needs)
+        leases.release(self._tables.store, self._me)

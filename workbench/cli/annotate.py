@@ -73,10 +73,14 @@ def _agreed(annotation: "Annotation", order: "Order", yes: bool) -> "Order":
 
 
 def _started(annotation: "Annotation", order: "Order", yes: bool) -> "Run":
+    from workbench.annotation.api_keys import require_consent
+
     if (live := annotation.runner()) and not live.wish:
         live.admit(order)
         note("This run is already under way. Pause it to change its limits.")
-        return annotation.run(live.run) if live.run else annotation.start(live.order.standing())
+        joining = replace(live.order.standing(), resumes=order.resumes)
+        return annotation.run(live.run) if live.run else annotation.start(joining)
+    require_consent(order)
     return annotation.start(_agreed(annotation, order, yes))
 
 
@@ -103,9 +107,11 @@ def annotate(
     max_tokens: Annotated[int | None, Option(help="The limit on a reply, reasoning included.")] = None,
     effort: Annotated[str | None, Option(help="The reasoning effort, in the provider's words.")] = None,
     concurrency: Annotated[int | None, Option(help="Requests in flight. By default 16.")] = None,
-    timeout: Annotated[float | None, Option(help="Seconds to wait for a reply. By default 300.")] = None,
+    timeout: Annotated[
+        float | None, Option(help="Seconds to wait for a whole reply. By default 300.")
+    ] = None,
     budget: Annotated[
-        float | None, Option(metavar="USD", help="Stop when the run has cost this much.")
+        float | None, Option(metavar="USD", help="The most that the whole run may cost.")
     ] = None,
     price: Annotated[
         str | None, Option(metavar="IN,OUT", help="USD per million tokens, if not known.")
@@ -118,6 +124,9 @@ def annotate(
     ] = False,
     resubmit: Annotated[
         bool, Option("--resubmit", help="Submit again a batch that cannot be found.")
+    ] = False,
+    pool_versions: Annotated[
+        bool, Option("--pool-versions", help="Count the answers of a changed model version with the rest.")
     ] = False,
     run: RunLabel = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the quote and a prompt; send nothing.")] = False,
@@ -146,7 +155,9 @@ def annotate(
             raise UserError("Name the --model to change a run's design or settings.")
         else:
             order = annotation.resumption(annotation.run(run, task))
-        order = replace(order, **limits, retry_failed=retry_failed, resubmit=resubmit)
+        order = replace(
+            order, **limits, retry_failed=retry_failed, resubmit=resubmit, pool_versions=pool_versions
+        )
         if dry_run:
             quote = annotation.quote(order)
             print_json(quote) if as_json else say(f"{quote}\n\n{quote.example}")
@@ -158,7 +169,7 @@ def annotate(
                 now = _followed(annotation, now)
         except KeyboardInterrupt:
             annotation.pause()
-            note("Pausing, once the requests in flight are stored.")
+            note("Pausing, once the requests in flight are stored. `cancel` does not wait for them.")
             _report(_followed(annotation, now), as_json)
             raise Exit(INTERRUPTED) from None
     _report(now, as_json)
@@ -203,9 +214,15 @@ def pause(session: SessionFile, as_json: Json = False) -> None:
 def cancel(session: SessionFile, run: RunLabel = None, task: TaskName = None, as_json: Json = False) -> None:
     """End a run, and cancel its batch at the provider. What was answered is kept."""
     with existing(session) as opened:
-        chosen = opened.annotation.run(run, task)
-        opened.annotation.cancel(chosen)
-        _report(_followed(opened.annotation, chosen), as_json)
+        annotation = opened.annotation
+        if run is None and task is None and (live := annotation.runner()) and not live.run:
+            if (chosen := annotation.cancel_trial()) is None:
+                print_json({"state": "cancelled"}) if as_json else say("Cancelled before its first answer.")
+                return
+        else:
+            chosen = annotation.run(run, task)
+        annotation.cancel(chosen)
+        _report(_followed(annotation, chosen), as_json)
 
 
 @commands.command()

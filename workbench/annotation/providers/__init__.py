@@ -18,11 +18,24 @@ Ending = Literal["refusal", "cut_off", "error", "malformed"]
 
 
 class Failure(Exception):
-    """A request that brought no answer. `wait` is the pause that the provider asked for, in seconds."""
+    """A request that brought no answer.
 
-    def __init__(self, fault: Fault, message: str, raw: str = "", wait: float = 0, status: int = 0) -> None:
+    `wait` is the pause that the provider asked for, in seconds. `maybe_billed` is set where the model may
+    have worked on the request all the same.
+    """
+
+    def __init__(
+        self,
+        fault: Fault,
+        message: str,
+        raw: str = "",
+        wait: float = 0,
+        status: int = 0,
+        maybe_billed: bool = False,
+    ) -> None:
         super().__init__(message)
         self.fault, self.raw, self.wait, self.status = fault, raw or message, wait, status
+        self.maybe_billed = maybe_billed
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,8 @@ class Reply:
     input_tokens: int | None = None
     output_tokens: int | None = None
     cache_write_tokens: int = 0
+    service: str = ""
+    """The tier that served the request, such as `priority`, which can have its own price."""
 
 
 class Provider(Protocol):

@@ -7,7 +7,8 @@ from typing import Any
 import anthropic
 
 from workbench.annotation.orders import Model
-from workbench.annotation.providers.remote import Line, Remote
+from workbench.annotation.providers import Failure
+from workbench.annotation.providers.remote import Ended, Remote
 
 CLOCK_SKEW_SECONDS = 900
 
@@ -24,8 +25,12 @@ class Anthropic(Remote):
         if model.effort:
             self._settings["output_config"] = {"effort": model.effort}
 
+    def _structured(self, schema: dict[str, Any]) -> dict[str, Any]:
+        form = {"format": {"type": "json_schema", "schema": schema}}
+        return {"output_config": self._settings.get("output_config", {}) | form}
+
     async def models(self) -> list[tuple[str, str]]:
-        with self.failures():
+        async with self.failures():
             return [
                 (model.id, f"retires {model.retires_at:%Y-%m-%d}" if model.retires_at else "")
                 async for model in self.client.models.list(limit=100)
@@ -36,13 +41,14 @@ class Anthropic(Remote):
         return [{"custom_id": id_, "params": self._body(prompt)} for id_, prompt in prompts.items()]
 
     async def create_batch(self, token: str, prepared: list[dict[str, Any]]) -> str:
-        with self.failures():
-            return str(json.loads(await self.post("/v1/messages/batches", {"requests": prepared}))["id"])
+        async with self.failures(transfer=True):
+            created = await self.post("/v1/messages/batches", {"requests": prepared}, transfer=True)
+            return str(json.loads(created)["id"])
 
     async def find_batches(self, token: str, size: int, since: float) -> list[str]:
         """These batches carry no metadata. Time and size narrow them down, and their results decide."""
         found = []
-        with self.failures():
+        async with self.failures():
             async for batch in self.client.messages.batches.list(limit=100):
                 counts = batch.request_counts
                 total = (
@@ -52,21 +58,23 @@ class Anthropic(Remote):
                     found.append(batch.id)
         return found
 
-    async def batch_results(self, batch: str) -> tuple[list[Line], str] | None:
-        with self.failures():
+    async def batch_results(self, batch: str) -> Ended | None:
+        async with self.failures():
             found = await self.client.messages.batches.retrieve(batch)
             if found.processing_status != "ended":
                 return None
-            lines: list[Line] = []
-            # Not the SDK's `results`, which sends the key to whatever address the reply names.
-            for line in await self.lines(f"/v1/messages/batches/{batch}/results"):
-                result = line["result"]
-                if result["type"] == "succeeded":
-                    lines.append((line["custom_id"], json.dumps(result["message"])))
-                elif result["type"] == "errored":
-                    lines.append((line["custom_id"], self.failure(400, json.dumps(result["error"]), {})))
-            return lines, "cancelled" if found.cancel_initiated_at else "expired"
+            succeeded = found.request_counts.succeeded
+        # Not the SDK's `results`, which sends the key to whatever address the reply names.
+        lines, all_read = await self.results(f"/v1/messages/batches/{batch}/results")
+        why = "cancelled" if found.cancel_initiated_at else "expired" if all_read else "unreadable"
+        return Ended(lines, why, rest_maybe_billed=sum(isinstance(raw, str) for _, raw in lines) < succeeded)
+
+    def _result(self, line: dict[str, Any]) -> str | Failure | None:
+        result = line["result"]
+        if result["type"] == "succeeded":
+            return json.dumps(result["message"])
+        return self.failure(400, json.dumps(result["error"]), {}) if result["type"] == "errored" else None
 
     async def cancel_batch(self, batch: str) -> None:
-        with self.failures():
+        async with self.failures():
             await self.client.messages.batches.cancel(batch)

@@ -4,13 +4,15 @@ import json
 import os
 from collections.abc import Mapping
 from datetime import date
+from typing import Any
 from unittest.mock import patch
 
 import openai
 
 from workbench.annotation.orders import Model
 from workbench.annotation.providers import Failure
-from workbench.annotation.providers.remote import Line, Remote
+from workbench.annotation.providers.remote import Ended, Line, Remote
+from workbench.display import one_line
 
 NOT_FOR_CHAT = (
     "embedding",
@@ -46,8 +48,12 @@ class OpenAI(Remote):
         }
         self._settings = {name: value for name, value in settings.items() if value is not None}
 
+    def _structured(self, schema: dict[str, Any]) -> dict[str, Any]:
+        named = {"name": "rating", "strict": True, "schema": schema}
+        return {"response_format": {"type": "json_schema", "json_schema": named}}
+
     async def models(self) -> list[tuple[str, str]]:
-        with self.failures():
+        async with self.failures():
             models = [(model.id, model.shutdown_date) async for model in self.client.models.list()]
         return sorted(
             (name, f"retires {ends}" if ends else "")
@@ -63,14 +69,14 @@ class OpenAI(Remote):
             )
             for id_, text in prompts.items()
         )
-        with self.failures():
+        async with self.failures(transfer=True):
             file = await self.client.files.create(
                 file=("batch.jsonl", "\n".join(lines).encode()), purpose="batch"
             )
             return file.id
 
     async def create_batch(self, token: str, prepared: str) -> str:
-        with self.failures():
+        async with self.failures():
             batch = await self.client.batches.create(
                 input_file_id=prepared,
                 endpoint="/v1/chat/completions",
@@ -80,30 +86,35 @@ class OpenAI(Remote):
             return batch.id
 
     async def find_batches(self, token: str, size: int, since: float) -> list[str]:
-        with self.failures():
+        async with self.failures():
             async for batch in self.client.batches.list(limit=100):
                 if (batch.metadata or {}).get("bias_workbench") == token:
                     return [batch.id]
         return []
 
-    async def batch_results(self, batch: str) -> tuple[list[Line], str] | None:
-        with self.failures():
+    async def batch_results(self, batch: str) -> Ended | None:
+        async with self.failures():
             found = await self.client.batches.retrieve(batch)
             if found.status not in ("completed", "failed", "expired", "cancelled"):
                 return None
-            lines: list[Line] = []
-            for file in filter(None, [found.output_file_id, found.error_file_id]):
-                for line in await self.lines(f"/files/{file}/content"):
-                    if response := line.get("response"):
-                        status, raw = response["status_code"], json.dumps(response["body"])
-                        lines.append(
-                            (line["custom_id"], raw if status == 200 else self.failure(status, raw, {}))
-                        )
-                    elif line["error"].get("code") not in UNSENT:
-                        lines.append((line["custom_id"], Failure("error", json.dumps(line["error"]))))
             errors = (found.errors and found.errors.data) or []
-            return lines, self.scrubbed(": ".join([found.status, *(e.message or "" for e in errors[:1])]))
+            why = self.scrubbed(": ".join([found.status, *(error.message or "" for error in errors[:1])]))
+        lines: list[Line] = []
+        rest_maybe_billed = found.status == "completed"
+        for file in filter(None, [found.output_file_id, found.error_file_id]):
+            more, all_read = await self.results(f"/files/{file}/content")
+            lines += more
+            rest_maybe_billed |= not all_read
+        return Ended(lines, one_line(why), rest_maybe_billed)
+
+    def _result(self, line: dict[str, Any]) -> str | Failure | None:
+        if response := line.get("response"):
+            status, raw = response["status_code"], json.dumps(response["body"])
+            return raw if status == 200 else self.failure(status, raw, {})
+        if line["error"].get("code") in UNSENT:
+            return None
+        return self.failure(400, json.dumps({"error": line["error"]}), {})
 
     async def cancel_batch(self, batch: str) -> None:
-        with self.failures():
+        async with self.failures():
             await self.client.batches.cancel(batch)

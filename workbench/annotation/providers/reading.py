@@ -39,7 +39,9 @@ def read_reply(provider: str, raw: str) -> Reply:
             return _local(body)
         with suppress(*MISSHAPEN):
             said = _anthropic(body) if provider == "anthropic" else _openai(body)
-            reply = Reply(*said, str(body.get("model") or ""))
+            reply = Reply(
+                *said, str(body.get("model") or ""), service=str(body.get("service_tier") or "")[:20]
+            )
         if reply.ending == "malformed" and is_filter(raw):
             reply = Reply("", "refusal", "")
         count = _anthropic_usage if provider == "anthropic" else _openai_usage

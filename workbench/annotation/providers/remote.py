@@ -4,22 +4,23 @@ The SDKs' own retries are off, since they would repeat paid requests unseen. Red
 since they could carry a key to another host.
 """
 
+import asyncio
 import json
-import os
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 from email.utils import parsedate_to_datetime
-from typing import Any, Self
-from urllib.parse import urlsplit
+from typing import Any, NamedTuple, Self
 
 import httpx2
 
+from workbench.annotation.api_keys import key_for, key_variable
 from workbench.annotation.orders import MOST_CONNECTIONS, Model
 from workbench.annotation.providers import Failure, Fault, Reply
-from workbench.annotation.providers.reading import read_reply
+from workbench.annotation.providers.reading import FILTERED, MISSHAPEN, is_filter, read_reply
+from workbench.annotation.scale import Scale
 from workbench.display import one_line
 from workbench.errors import UserError
 
@@ -28,12 +29,43 @@ NO_CREDIT = re.compile(
     r"|(usage|spend)_limit_(exceeded|reached)"
 )
 BAD_SETTING = re.compile(r"unsupported_(parameter|value)")
-FILTERED = re.compile(r"content_filter|content_policy|invalid_prompt")
+OUTPUT_BLOCKED = re.compile(r"output blocked", re.IGNORECASE)
+BUSY = (429, 503, 529)
+GAVE_UP_WAITING = (408, 499, 502, 504, 520, 524)
+"""With these a gateway says that it lost the reply, which the model may well have made."""
+MOST_BYTES = 32_000_000
+"""A reply is read up to here, for its bill. Far less of it is ever stored."""
+TRANSFER_SECONDS = 3600
+"""The deadline for sending a batch's requests, or fetching its results."""
 SHORTEST_SECRET = 8
 LONGEST_ERROR = 4000
 
 Line = tuple[str, str | Failure]
 """A line of a batch's results: our id for the request, and its raw reply or its failure."""
+
+
+class Ended(NamedTuple):
+    """A batch's results, and why some may be absent."""
+
+    lines: list[Line]
+    why: str
+    rest_maybe_billed: bool
+
+
+class _Limited(httpx2.AsyncByteStream):
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            if (size := size + len(chunk)) > MOST_BYTES:
+                over = f"The reply is over the limit of {MOST_BYTES // 10**6} MB."
+                raise Failure("error", over, maybe_billed=True)
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
 
 
 class Remote(ABC):
@@ -44,12 +76,9 @@ class Remote(ABC):
     _settings: dict[str, Any]
 
     def __init__(self, model: Model, timeout: float) -> None:
-        self.model = model
-        self.key_variable = f"{model.provider.upper()}_API_KEY"
-        self._key = os.environ.get(self.key_variable, "").strip()
-        home = os.environ.get("COMPATIBLE_BASE_URL")
-        if model.provider == "compatible" and home and urlsplit(home).netloc != model.host:
-            self._key = ""  # It is the key to another server.
+        self.model, self._timeout = model, timeout
+        self.key_variable, self._key = key_variable(model.provider), key_for(model)
+        self._schema_settings: dict[str, Any] = {}
         if not self._key and model.provider != "compatible":
             raise UserError(f"Set {self.key_variable} in the environment. Keys are never stored.")
         if not re.fullmatch(r"[!-~]*", self._key):
@@ -58,9 +87,16 @@ class Remote(ABC):
             "api_key": self._key or "none",
             "base_url": model.base_url,
             "max_retries": 0,
-            "timeout": httpx2.Timeout(timeout, connect=min(timeout, 10)),
-            "http_client": httpx2.AsyncClient(limits=httpx2.Limits(max_connections=MOST_CONNECTIONS)),
+            "timeout": httpx2.Timeout(None, connect=min(timeout / 2, 10)),  # `failures` sets the deadline.
+            "http_client": httpx2.AsyncClient(
+                limits=httpx2.Limits(max_connections=MOST_CONNECTIONS),
+                event_hooks={"response": [self._limit]},
+            ),
         }
+
+    async def _limit(self, response: httpx2.Response) -> None:
+        if response.request.url.path.endswith(self.endpoint):
+            response.stream = _Limited(response.stream)
 
     async def __aenter__(self) -> Self:
         return self
@@ -72,71 +108,103 @@ class Remote(ABC):
         """Text without the key, which some servers echo."""
         return text.replace(self._key, "[key]") if len(self._key) >= SHORTEST_SECRET else text
 
-    @contextmanager
-    def failures(self) -> Iterator[None]:
-        """Turn whatever a call raises into a `Failure` that holds no key."""
+    @asynccontextmanager
+    async def failures(self, transfer: bool = False) -> AsyncIterator[None]:
+        """Give a call its deadline, and turn whatever it raises into a `Failure` that holds no key."""
         host = self.model.host
+        seconds = max(self._timeout, TRANSFER_SECONDS) if transfer else self._timeout
         try:
-            yield
+            async with asyncio.timeout(seconds):
+                yield
+        except TimeoutError:
+            late = f"No whole reply from {host} within {seconds:g} s."
+            raise Failure("passing", late, maybe_billed=True) from None
         except (self.sdk_error, httpx2.HTTPError) as error:
             if (response := getattr(error, "response", None)) is not None:
                 raise self.failure(response.status_code, response.text, response.headers) from None
             cause = error.__cause__ or error
+            if isinstance(cause, Failure):
+                raise cause from None
             detail = self.scrubbed(str(cause)).rstrip(".") or type(cause).__name__
             if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
                 raise Failure("unreachable", f"Cannot reach {host}: {detail}.") from None
-            raise Failure("passing", f"No reply from {host}: {detail}.") from None
-        except (ValueError, AttributeError, TypeError, KeyError):
-            raise Failure("passing", f"{host} sent a reply that is not in the API's format.") from None
+            raise Failure("passing", f"No reply from {host}: {detail}.", maybe_billed=True) from None
+        except MISSHAPEN:
+            misshapen = f"{host} sent a reply that is not in the API's format."
+            raise Failure("passing", misshapen, maybe_billed=True) from None
 
     def failure(self, status: int, body: str, headers: Mapping[str, str]) -> Failure:
-        host, body = self.model.host, self.scrubbed(body)[:LONGEST_ERROR]
-        said = body
-        with suppress(ValueError, KeyError, TypeError):
+        host, filtered = self.model.host, is_filter(body)
+        said = body = self.scrubbed(body)[:LONGEST_ERROR]
+        with suppress(*MISSHAPEN):
             said = str(json.loads(body)["error"]["message"])
         said = one_line(said, 300)
         fault: Fault = "fatal"
         if status == 401:  # The body quotes part of the key.
             return Failure(fault, f"{host} did not accept the key. Check {self.key_variable}.", status=status)
         message = f"{host} answered {status}: {said}"
-        if status == 402 or NO_CREDIT.search(body):
+        if status in (400, 403, 422, 451) and (filtered or FILTERED.search(body)):
+            fault = "refusal"  # This comes first, since a filter may quote the text, which can say anything.
+        elif status == 402 or NO_CREDIT.search(body):
             message = f"The account at {host} is out of credit, or at its spending limit: {said}"
         elif status == 404 and self.model.name:
             message = f"{host} does not know the model {self.model.name!r}, or the base URL is wrong: {said}"
         elif 300 <= status < 400:
             message = f"{host} redirects elsewhere, which is not followed. Give the final base URL."
-        elif status == 429:
+        elif status in BUSY:
             fault = "throttled"
-        elif status in (408, 409) or status >= 500:
+        elif status in (408, 409, 499) or status >= 500:
             fault = "passing"
-        elif FILTERED.search(body):
-            fault = "refusal"
         elif status not in (403, 404, 405) and not BAD_SETTING.search(body):
             fault = "error"
-        return Failure(fault, message, body, _retry_after(headers), status)
+        maybe_billed = status in GAVE_UP_WAITING or (filtered and bool(OUTPUT_BLOCKED.search(said)))
+        return Failure(fault, message, body, _retry_after(headers), status, maybe_billed)
 
-    async def post(self, path: str, body: Mapping[str, Any]) -> str:
+    async def post(self, path: str, body: Mapping[str, Any], transfer: bool = False) -> str:
         """The reply's own text. The SDK's typed methods would drop a malformed one that was paid for."""
-        with self.failures():
+        async with self.failures(transfer):
             response = await self.client.post(path, body=body, cast_to=httpx2.Response)
             return self.scrubbed(response.text)
 
-    async def lines(self, path: str) -> list[Any]:
-        with self.failures():
+    async def results(self, path: str) -> tuple[list[Line], bool]:
+        """The lines of a file of results, and whether each could be read. One that cannot spoils no other."""
+        async with self.failures(transfer=True):
             response = await self.client.get(path, cast_to=httpx2.Response)
-            return [json.loads(line) for line in self.scrubbed(response.text).split("\n") if line.strip()]
+        lines, all_read = [], True
+        for text in filter(str.strip, self.scrubbed(response.text).split("\n")):
+            try:
+                line = json.loads(text)
+                if (result := self._result(line)) is not None:
+                    lines.append((str(line["custom_id"]), result))
+            except MISSHAPEN:
+                all_read = False
+        return lines, all_read
+
+    def hold_to(self, scale: Scale | None) -> None:
+        """Have answers come as `{"rating": N}`, with N on the scale. Without a scale they are free text."""
+        self._schema_settings = self._structured(_schema(scale)) if scale else {}
 
     def applied(self) -> dict[str, Any]:
-        return {"temperature": "provider default"} | self._settings
+        structured = {"structured_output": bool(self._schema_settings)}
+        return {"temperature": "provider default"} | self._settings | structured
 
     def _body(self, prompt: str) -> dict[str, Any]:
-        return {"model": self.model.name, "messages": [{"role": "user", "content": prompt}], **self._settings}
+        messages = [{"role": "user", "content": prompt}]
+        return {"model": self.model.name, "messages": messages, **self._settings, **self._schema_settings}
 
     async def ask(self, prompts: list[str]) -> list[str]:
         return [await self.post(self.endpoint, self._body(prompts[0]))]
 
     def read(self, raw: str) -> Reply:
         return read_reply(self.model.provider, raw)
+
+    @abstractmethod
+    def _structured(self, schema: dict[str, Any]) -> dict[str, Any]:
+        """The settings that hold an answer to a JSON schema."""
+
+    @abstractmethod
+    def _result(self, line: dict[str, Any]) -> str | Failure | None:
+        """What a line of a batch's results holds. None for a request that was never worked on."""
 
     @abstractmethod
     async def models(self) -> list[tuple[str, str]]:
@@ -155,11 +223,24 @@ class Remote(ABC):
         """The batches that could be one whose creation was never confirmed."""
 
     @abstractmethod
-    async def batch_results(self, batch: str) -> tuple[list[Line], str] | None:
-        """None until a batch has ended. Then its lines, and why some may be absent."""
+    async def batch_results(self, batch: str) -> Ended | None:
+        """None until a batch has ended."""
 
     @abstractmethod
     async def cancel_batch(self, batch: str) -> None: ...
+
+
+def _schema(scale: Scale) -> dict[str, Any]:
+    """An enum, since not every provider enforces a minimum and a maximum."""
+    whole = all(float(value).is_integer() for value in scale.values)
+    values = [int(value) for value in scale.values] if whole else list(scale.values)
+    rating = {"type": "integer" if whole else "number", "enum": values}
+    return {
+        "type": "object",
+        "properties": {"rating": rating},
+        "required": ["rating"],
+        "additionalProperties": False,
+    }
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:
