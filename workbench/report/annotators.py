@@ -28,6 +28,11 @@ def add_personas(draft: Draft, session: Session, raters: bool) -> None:
         )
     draft.results["analysis"] = found
     draft.alerts += [alert.text for alert in found.alerts]
+    draft.alerts += [
+        f"The answers of {run.label} on {run.task} are pooled from these versions: {', '.join(run.versions)}."
+        for run in annotation.runs()
+        if len(run.versions) > 1
+    ]
     draft.add("findings", Text("Whose judgement does the annotator follow?", "heading"))
     for question in found.questions if found.models else ():
         draft.add("findings", Text(question.question, "subheading"))
