@@ -14,6 +14,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from tests.annotation.helpers import dump, wait_until
 from workbench import UserError
+from workbench.annotation import describe
 from workbench.annotation.orders import SMALL_MODEL, Design, Model, Order
 from workbench.annotation.outcomes import outcome_of
 from workbench.annotation.providers import mass, next_token
@@ -200,6 +201,8 @@ def test_a_run_stores_the_distribution_and_needs_no_repeat(session, annotation, 
     scripted(tmp_path / "tiny", ": 4", " 5")
     run = run_here(Order("offensiveness", Model.named(f"local:{tmp_path / 'tiny'}"), Design(2)))
     assert (run.label, run.done, run.planned, run.cost_usd) == ("tiny", 28, 28, 0)
+    assert run.applied["median_mass"] == pytest.approx(1, abs=0.01)
+    assert any(line.startswith("Median mass: 1,") for line in describe.account(run))
     shares = json.loads(annotation.exchange(1).raw)["probabilities"]
     assert shares == pytest.approx({"1": 0, "2": 0, "3": 0, "4": 0.5, "5": 0.5}, abs=1e-4)
 
