@@ -31,6 +31,6 @@ def located(file: str | Path) -> Path:
             raise UserError(
                 f"Cannot download {url}: {error}. Fetch it elsewhere, and load the file."
             ) from error
-        with replacing(path) as draft:
+        with replacing(path, secret=True) as draft:
             draft.write_bytes(content)
     return path
