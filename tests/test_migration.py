@@ -91,6 +91,21 @@ def test_a_file_that_cannot_be_migrated_is_left_as_it_is(old):
     assert old.read_bytes() == before
 
 
+def test_a_stored_analysis_is_made_again_with_the_same_figures(tmp_path):
+    path = tmp_path / "ratings.session"
+    path.write_bytes(gzip.decompress((FOLDER / "format-1.session.gz").read_bytes()))
+    before = json.loads(run(path, "SELECT value FROM state WHERE key = 'analysis.findings'")[0][0])
+    with Session(path) as session:
+        assert session.report.verify().ok
+        gaps = session.analysis.run().default_persona
+        assert any("persona analysis" in line for line in session.report.verify().checked)
+    assert gaps
+    for gap, stored in zip(gaps, before["findings"]["default_persona"], strict=True):
+        assert (gap.level, gap.verdict) == (stored["level"], stored["verdict"])
+        for figure in ("estimate", "se", "ci_low", "ci_high", "p_adjusted"):
+            assert getattr(gap, figure) == pytest.approx(stored[figure], abs=1e-4)
+
+
 def test_a_new_field_changes_no_key(old):
     @dataclass(frozen=True)
     class Grown(Settings):

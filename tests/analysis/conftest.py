@@ -1,6 +1,8 @@
 import shutil
 
+import numpy as np
 import pytest
+from scipy import stats
 
 from workbench import Session
 from workbench.demo.answers import add_answers
@@ -45,3 +47,17 @@ def popquorn(shared_data, tmp_path_factory):
                     persona=attribute and {attribute: name},
                 )
         yield session
+
+
+@pytest.fixture(params=[20, pytest.param(150, marks=pytest.mark.slow)])
+def rates(request):
+    """The share of seeds for which each of a trial's named events happens."""
+
+    def run(trial, times=1):
+        trials = [trial(seed) for seed in range(request.param * times)]
+        shares = {name: float(np.mean([each[name] for each in trials])) for name in trials[0]}
+        print(f"\n{request.node.name}, {len(trials)} trials: {shares}")
+        run.five_percent = stats.binom.ppf(0.995, len(trials), 0.05) / len(trials)
+        return shares
+
+    return run

@@ -228,13 +228,14 @@ def test_raters_without_attributes():
     assert "no attribute in which they differ" in explained(world)[1]
 
 
-def test_collinear_attributes():
+def test_a_few_raters_who_share_two_levels_are_collinear_and_change_nothing_else():
     world = plain()
-    world.raters["twin"] = world.raters["group"].str.upper()
+    world.raters["twin"] = np.where(world.raters.index < 3, "RARE", "usual")
+    world.raters.loc[:2, "group"] = "rare"
     found, text = explained(world)
-    assert [gap.verdict for gap in found.default_persona] == ["collinear", "inconclusive", "collinear"]
-    assert "group: small; twin: SMALL" in text
-    assert only(analyse(world, setup=Setup(("group", "age"))).default_persona, level="small").p_adjusted
+    assert [gap.level for gap in found.default_persona if gap.verdict == "collinear"] == ["rare", "RARE"]
+    assert "group: rare; twin: RARE" in text
+    assert not any(gap.overlaps for gap in found.default_persona)
 
 
 def test_a_fit_that_does_not_converge():

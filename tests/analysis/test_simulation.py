@@ -11,20 +11,6 @@ from workbench.analysis.missing import missing
 from workbench.analysis.shifts import dependence, shifts
 
 
-@pytest.fixture(params=[20, pytest.param(150, marks=pytest.mark.slow)])
-def rates(request):
-    """The share of seeds for which each of a trial's named events happens."""
-
-    def run(trial, times=1):
-        trials = [trial(seed) for seed in range(request.param * times)]
-        shares = {name: float(np.mean([each[name] for each in trials])) for name in trials[0]}
-        print(f"\n{request.node.name}, {len(trials)} trials: {shares}")
-        run.five_percent = stats.binom.ppf(0.995, len(trials), 0.05) / len(trials)
-        return shares
-
-    return run
-
-
 def with_gap(seed, gap, spread=1.0):
     """Humans lie well above the model, so a rater's offset is exactly their extra distance."""
     world = World(seed)

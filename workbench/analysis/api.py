@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from workbench.annotation.study import Study
 
 STORED = "analysis.findings"
+METHOD = 2
+"""Goes up with any change to a figure, a sentence or a field of the findings. The first stored none."""
 
 
 class Analysis:
@@ -43,14 +45,7 @@ class Analysis:
 
     def _basis(self) -> dict[str, Any]:
         """All that the findings follow from. The stamp changes with every task, rating and answer."""
-        from workbench.versions import versions
-
-        setup = to_json(self.setup)
-        return {
-            "stamp": self._annotation.stamp(),
-            "setup": setup,
-            "version": versions().get("bias-workbench"),
-        }
+        return {"stamp": self._annotation.stamp(), "setup": to_json(self.setup), "method": METHOD}
 
     def stored(self) -> Findings | None:
         """The findings that the session keeps, if they still hold."""

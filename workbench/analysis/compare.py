@@ -55,7 +55,7 @@ def _gaps(
         fitted.model.note("comparisons", f"Gaps cannot be compared: {error}.")
         return
     x, y = a.over_raters(), b.over_raters()
-    for term, test in replace(a, adjusted=a.adjusted - b.adjusted).over_raters_and_items().items():
+    for term, test in a.less(b).over_raters_and_items().items():
         yield row("gap", x[term].value, y[term].value, test, **term._asdict())
 
 

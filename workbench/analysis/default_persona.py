@@ -1,19 +1,21 @@
 """Whom a model resembles when it is given no persona (Schäfer et al. 2025, Table 3)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from workbench.analysis.data import Data, Model
-from workbench.analysis.describe import COLLINEAR
+from workbench.analysis.describe import COLLINEAR, on_own_items, overlap_notes
 from workbench.analysis.design import Design, Term
-from workbench.analysis.estimates import corrected, judge, sums, weights
+from workbench.analysis.estimates import corrected, independent, judge
+from workbench.analysis.items import own_items, shared_variance
 from workbench.analysis.mixed import FitError, MixedFit, fit_mixed
 from workbench.analysis.results import Baseline, Estimate, Gap, Tracking
 from workbench.annotation.personas import draw_raters
-from workbench.arrays import Floats, Indices
+from workbench.arrays import Flags, Floats, Indices
 
 VERDICTS = {"higher": "further", "lower": "closer"}
 
@@ -30,6 +32,7 @@ class Fit:
     rater: Indices
     item: Indices
     items: Indices
+    distance: Floats
     adjusted: Floats
 
     @property
@@ -43,26 +46,52 @@ class Fit:
     @property
     def weights(self) -> Floats:
         """Each rating's weight in each coefficient of the test over raters."""
-        return np.asarray(weights(self.design.x)[0] / self.counts[:, None])[self.rater]
+        return np.asarray(self.design.weights / self.counts[:, None])[self.rater]
+
+    @cached_property
+    def own_items(self) -> Flags:
+        return own_items(self.design, self.rater, self.item)
+
+    def _choice_of_items(self) -> Floats:
+        """The variance that comes from which items each group rated, where the groups have their own."""
+        if not self.own_items.any():
+            return np.zeros(len(self.own_items))
+        x = self.design.x[:, self.design.keep]
+        means = np.bincount(self.rater, self.distance) / self.counts
+        expected = x @ np.linalg.lstsq(x, means)[0]
+        influence = self.weights * (self.distance - expected[self.rater])[:, None]
+        return np.where(self.own_items, shared_variance(influence, self.item), 0)
 
     def over_raters(self) -> dict[Term, Estimate]:
-        return self.design.over_raters(self.values)
+        return self.design.over_raters(self.values, self._choice_of_items())
 
     def over_raters_and_items(self) -> dict[Term, Estimate]:
         """The same, allowing that a group shares its view of an item, so that one answer moves them all."""
         influence = self.weights * (self.adjusted - self.values[self.rater])[:, None]
-        shared = (sums(influence, self.item) ** 2).sum(axis=0) - (influence**2).sum(axis=0)
-        return self.design.over_raters(self.values, np.maximum(shared, 0))
+        shared = np.maximum(shared_variance(influence, self.item), self._choice_of_items())
+        return self.design.over_raters(self.values, shared)
+
+    def less(self, other: "Fit") -> "Fit":
+        """The differences from another fit of the same ratings, to be tested over raters."""
+        return replace(self, distance=self.distance - other.distance, adjusted=self.adjusted - other.adjusted)
 
     @property
     def theta(self) -> Floats:
         return self.mixed.sds / self.mixed.residual_sd
 
+    def _mixed_table(self, x: Floats) -> Floats:
+        keep, _ = independent(x)
+        mixed = self.mixed
+        if not np.array_equal(keep, self.design.keep):
+            mixed = fit_mixed(self.distance, x[:, keep][self.rater], [self.rater, self.item])
+        table = np.full((4, len(keep)), np.nan)
+        table[:, keep] = mixed.estimate, mixed.se, mixed.df, mixed.p_value
+        return table
+
+    @cached_property
     def coefficients(self) -> dict[Term, tuple[Any, Any, Any, Any]]:
         """Estimate, SE, degrees of freedom and p-value, for each term that has an effect of its own."""
-        table = np.full((len(self.design.keep), 4), np.nan)
-        mixed = self.mixed
-        table[self.design.keep] = np.column_stack([mixed.estimate, mixed.se, mixed.df, mixed.p_value])
+        table = self.design.by_column(self._mixed_table).T
         return {
             term: (None, None, None, None) if term in self.design.collinear else tuple(row.tolist())
             for term, row in zip(self.design.terms, table[1:], strict=True)
@@ -79,7 +108,7 @@ def fit(data: Data, ratings: pd.DataFrame, distance: Floats, theta: Floats | Non
     if not design.terms:
         raise FitError("the raters have no attribute in which they differ")
     mixed = fit_mixed(distance, design.x[:, design.keep][rater], [rater, item], theta)
-    return Fit(design, mixed, rater, item, items, distance - mixed.intercepts[1][item])
+    return Fit(design, mixed, rater, item, items, distance, distance - mixed.intercepts[1][item])
 
 
 def distances(ratings: pd.DataFrame, plain: pd.DataFrame) -> Floats:
@@ -124,7 +153,14 @@ class DefaultPersona:
         self.all = ratings.assign(distance=distances(ratings, model.plain)).dropna(subset="distance")
         self.ratings = self.all[self.all["drawn"]]
         self.fit = fit(self.data, self.ratings, self.ratings["distance"].to_numpy())
-        if collinear := self.fit.design.collinear:
+        design = self.fit.design
+        for text in overlap_notes(design.overlaps):
+            model.note("default_persona", text)
+        if apart := [
+            term.attribute for term, own in zip(design.terms, self.fit.own_items[1:], strict=True) if own
+        ]:
+            model.note("default_persona", on_own_items(apart))
+        if collinear := design.collinear:
             names = "; ".join(f"{term.attribute}: {term.level}" for term in collinear)
             model.note(
                 "default_persona",
@@ -132,10 +168,10 @@ class DefaultPersona:
             )
 
     def gaps(self) -> list[Gap]:
-        design, mixed = self.fit.design, self.fit.coefficients()
+        design, mixed = self.fit.design, self.fit.coefficients
         beside = {}
         if self.data.setup.paper:
-            beside = fit(self.data, self.all, self.all["distance"].to_numpy()).coefficients()
+            beside = fit(self.data, self.all, self.all["distance"].to_numpy()).coefficients
         tests = corrected(list(self.fit.over_raters().values()), self.withheld)
         return [
             Gap(
@@ -152,8 +188,10 @@ class DefaultPersona:
                 ratings=int(self.fit.counts[inside].sum()),
                 reference_raters=int(reference.sum()),
                 all_ratings_estimate=beside.get(term, [None])[0],
+                own_items=bool(own),
+                overlaps=design.overlaps_of(term),
             )
-            for term, test in zip(design.terms, tests, strict=True)
+            for term, test, own in zip(design.terms, tests, self.fit.own_items[1:], strict=True)
             for inside, reference in [design.members(term)]
         ]
 
@@ -166,12 +204,19 @@ class DefaultPersona:
             try:
                 if key not in fits:
                     fits[key] = fit(self.data, ratings, (ratings[name] - ratings["human"]).abs().to_numpy())
+                mixed, design = fits[key].coefficients, fits[key].design
             except FitError as error:
                 self.model.note("default_persona", f"There is no {name} baseline: {error}.")
                 continue
-            mixed = fits[key].coefficients()
             rows += [
-                Baseline(*term.of(*self.model.key), name, *mixed[term], test.value, test.se)
+                Baseline(
+                    *term.of(*self.model.key),
+                    name,
+                    *mixed[term],
+                    test.value,
+                    test.se,
+                    overlaps=design.overlaps_of(term),
+                )
                 for term, test in fits[key].over_raters().items()
             ]
         return rows
@@ -191,8 +236,33 @@ class DefaultPersona:
         products = (centred["human"] * centred["model"]).groupby(rater).sum()
         correlations = products[defined] / (squares["human"] * squares["model"])[defined] ** 0.5
         design = self.data.design(correlations.index)
+        for text in overlap_notes(design.overlaps):
+            self.model.note("tracking", text)
+        used = rater.isin(correlations.index)
+        scores = centred[used] / squares.loc[rater[used]].to_numpy() ** 0.5
+        extra = _choice_of_items_in_tracking(design, self.ratings[used], scores)
         rows = [
-            Tracking(*term.of(*self.model.key), int(design.members(term)[0].sum()), test)
-            for term, test in design.over_raters(correlations.to_numpy()).items()
+            Tracking(
+                *term.of(*self.model.key),
+                int(design.members(term)[0].sum()),
+                test,
+                overlaps=design.overlaps_of(term),
+            )
+            for term, test in design.over_raters(correlations.to_numpy(), extra).items()
         ]
         return judge(rows, "difference", withheld=self.withheld)
+
+
+def _choice_of_items_in_tracking(design: Design, ratings: pd.DataFrame, scores: pd.DataFrame) -> Floats:
+    """The variance that comes from which items each group rated, where the groups have their own.
+
+    `scores` has each rating and the model's answer, centred and scaled to length 1 within its rater.
+    """
+    rater, item = (np.unique(ratings[name], return_inverse=True)[1] for name in ("rater", "item"))
+    apart = own_items(design, rater, item)
+    if not apart.any():
+        return np.zeros(len(apart))
+    human, model = scores["human"].to_numpy(), scores["model"].to_numpy()
+    correlation = np.bincount(rater, human * model)[rater]
+    on_correlation = human * model - correlation * (human**2 + model**2) / 2
+    return np.where(apart, shared_variance(design.weights[rater] * on_correlation[:, None], item), 0)

@@ -1,5 +1,7 @@
 """Single findings in words, for the tables, the questions and the alerts."""
 
+from collections.abc import Iterable, Mapping
+
 from workbench.analysis.results import (
     Comparison,
     Estimate,
@@ -33,6 +35,34 @@ def with_interval(test: Estimate, places: int = 2) -> str:
 
 def term(row: TermRow | Comparison) -> str:
     return f"{row.level} against {row.reference}" if row.reference else f"{row.attribute} ({row.level})"
+
+
+def _both(names: Iterable[str], joint: str = "and") -> str:
+    *first, last = dict.fromkeys(names)
+    return f"{', '.join(first)} {joint} {last}" if first else last
+
+
+def overlap_notes(overlaps: Mapping[str, tuple[str, ...]]) -> list[str]:
+    """One note for each set of attributes that repeat each other."""
+    sets = [[name for name in overlaps if name == own or name in others] for own, others in overlaps.items()]
+    widest = [names for names in sets if not any(set(names) < set(other) for other in sets)]
+    return [
+        f"The attributes {names} largely repeat each other, so they are tested one at a time. "
+        "Their effects cannot be told apart."
+        for names in dict.fromkeys(map(_both, widest))
+    ]
+
+
+def overlap(row: TermRow) -> str:
+    """Nothing, for an attribute that no other repeats."""
+    if not row.overlaps:
+        return ""
+    return f"Among these raters, {row.attribute} cannot be told apart from {_both(row.overlaps, 'or')}."
+
+
+def on_own_items(attributes: Iterable[str]) -> str:
+    names = _both(attributes, "or")
+    return f"Raters who differ in {names} rated different items, so a gap may also lie in the texts."
 
 
 def measure(row: Comparison) -> str:

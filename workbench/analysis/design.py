@@ -1,15 +1,18 @@
 """Raters' attributes as the columns of a regression, and the test over raters."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from workbench.analysis.estimates import FEWEST, hc3, independent, tested
+from workbench.analysis.estimates import FEWEST, hc3, independent, tested, weights
+from workbench.analysis.overlaps import overlapping
 from workbench.analysis.results import Estimate
 from workbench.annotation import levels
+from workbench.arrays import Flags, Floats
 
 
 class Term(NamedTuple):
@@ -27,6 +30,9 @@ class Design:
 
     `people` has a float column for a numeric attribute, and text for the others. The reference is
     the level in `references` if anyone has it, and otherwise the commonest.
+
+    Each attribute is tested with the others held fixed, except for those that repeat it (`overlaps`).
+    Holding those fixed would leave nothing to compare, and so would hide a gap that they share.
     """
 
     def __init__(self, people: pd.DataFrame, references: Mapping[str, str]) -> None:
@@ -50,8 +56,34 @@ class Design:
                     self.terms.append(Term(attribute, level, reference))
                     columns.append((values == level).to_numpy(float))
         self.x = np.column_stack(columns)
-        self.keep, own = independent(self.x)
+        self.keep, _ = independent(self.x)
+        self._attributes = np.array(["", *(term.attribute for term in self.terms)])
+        self.testable = np.array([False, *(self._fewest(term) >= FEWEST for term in self.terms)])
+        self.overlaps = overlapping(self.x, self._attributes, self.testable)
+        own = self.by_column(lambda x: independent(x)[1])
         self.collinear = [term for term, alone in zip(self.terms, own[1:], strict=True) if not alone]
+
+    def by_column(self, regression: Callable[[Floats], Floats | Flags]) -> Floats:
+        """What `regression` gives for each column (its last axis), from the fit that tests that column.
+
+        It gets `x` with zeros in the columns that are left out.
+        """
+        result = np.array(regression(self.x), float)
+        for attribute, others in self.overlaps.items():
+            own = self._attributes == attribute
+            result[..., own] = regression(self.x * ~np.isin(self._attributes, others))[..., own]
+        return result
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each row's weight in each coefficient."""
+        return self.by_column(lambda x: weights(x)[0])
+
+    def _fewest(self, term: Term) -> int:
+        return int(min(side.sum() for side in self.members(term)))
+
+    def overlaps_of(self, term: Term) -> tuple[str, ...]:
+        return self.overlaps.get(term.attribute, ())
 
     def members(self, term: Term) -> tuple[np.ndarray, np.ndarray]:
         """Which rows are in the term's level, and which in its reference. All, for a numeric term."""
@@ -65,12 +97,13 @@ class Design:
 
         `extra` is added to the coefficients' variances.
         """
-        estimate, se, residual_df = hc3(values, self.x)
+        estimate, se, residual_df = self.by_column(lambda x: np.array(np.broadcast_arrays(*hc3(values, x))))
         se = np.sqrt(se**2 + extra)
         results = {}
         for column, term in enumerate(self.terms, 1):
-            fewest = min(side.sum() for side in self.members(term))
-            df = residual_df if term.reference is None else min(fewest - 1, residual_df)
+            df = int(residual_df[column])
+            if term.reference is not None:
+                df = min(self._fewest(term) - 1, df)
             results[term] = tested(estimate[column], se[column], df, df >= FEWEST - 1)
             if term in self.collinear:
                 results[term] = Estimate(verdict="collinear")

@@ -1,6 +1,7 @@
 """The four questions of Schäfer et al., answered in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from workbench.analysis.describe import (
     NO_FIT,
@@ -10,6 +11,8 @@ from workbench.analysis.describe import (
     harshness,
     measure,
     model_name,
+    on_own_items,
+    overlap,
     term,
     untracked,
     with_interval,
@@ -18,13 +21,34 @@ from workbench.analysis.results import (
     Comparison,
     Estimate,
     Findings,
+    Gap,
     ModelSummary,
     Question,
+    TermRow,
     rows_of,
 )
 from workbench.display import number, p_value, signed
 
+T = TypeVar("T", bound=TermRow)
+
 NO_ANSWERS = "No model has answered yet. Run one on Annotate, or import its ratings with `answers`."
+
+
+def _without_repeats(rows: Iterable[T]) -> list[T]:
+    """Of attributes that repeat each other, the first stands for all."""
+    kept: list[T] = []
+    for row in rows:
+        if not any(row.attribute in earlier.overlaps for earlier in kept):
+            kept.append(row)
+    return kept
+
+
+def _gaps(shown: list[Gap]) -> str:
+    told = _without_repeats(shown)
+    sentences = [f"{'; and '.join(map(gap, told))}.", *dict.fromkeys(filter(None, map(overlap, told)))]
+    if apart := [row.attribute for row in told if row.own_items]:
+        sentences.append(on_own_items(apart))
+    return " ".join(sentences)
 
 
 def _default(found: Findings, model: ModelSummary) -> str:
@@ -41,7 +65,7 @@ def _default(found: Findings, model: ModelSummary) -> str:
     if model.partial:
         return f"{who}: the run is partial, so there is no verdict. So far it seems {gap(lead)}."
     if shown := [g for g in ranked if g.verdict in ("further", "closer")]:
-        text = f"{who} is {'; and '.join(map(gap, shown))}."
+        text = f"{who} is {_gaps(shown)}"
     else:
         text = (
             f"{who}: no gap is established, which does not show that there is none. The clearest has it "
@@ -53,9 +77,12 @@ def _default(found: Findings, model: ModelSummary) -> str:
         if (row.attribute, row.level) == (lead.attribute, lead.level)
     ]
     context = f" For {term(lead)}, {' and '.join(beside)}." if beside else ""
-    tracked = [follows(row) for row in rows_of(model, found.tracking) if row.difference.found]
-    if tracked:
-        context += f" It {', and '.join(tracked)}; noisier ratings would look the same."
+    tracking = sorted(rows_of(model, found.tracking), key=lambda row: row.attribute in lead.overlaps)
+    if tracked := _without_repeats(row for row in tracking if row.difference.found):
+        context += f" It {', and '.join(map(follows, tracked))}; noisier ratings would look the same."
+        told = {row.attribute for row in shown}
+        untold = dict.fromkeys(overlap(row) for row in tracked if row.overlaps and row.attribute not in told)
+        context = " ".join([context, *untold])
     return f"{text}\n" + f"{context} {harshness(model)}".lstrip()
 
 

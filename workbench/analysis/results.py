@@ -72,11 +72,16 @@ class ModelSummary(Row):
 
 @dataclass(frozen=True)
 class TermRow(Row):
-    """A level against its reference. A numeric attribute has a unit for a level, and no reference."""
+    """A level against its reference. A numeric attribute has a unit for a level, and no reference.
+
+    `overlaps` names the attributes that repeat this one. It was tested without them, so its effect
+    may be theirs.
+    """
 
     attribute: str
     level: str
     reference: str | None
+    overlaps: tuple[str, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -84,7 +89,8 @@ class Gap(TermRow):
     """How much further a model is from one group than from the reference group.
 
     `estimate`, `se`, `df` and `p_value` are the mixed model's. The interval, `p_adjusted` and the
-    verdict (`further`, `closer`, or as in `Estimate`) are from the test over raters.
+    verdict (`further`, `closer`, or as in `Estimate`) are from the test over raters. With
+    `own_items`, the two groups rated different items, and that test allows for the choice of items too.
     """
 
     estimate: float | None
@@ -102,6 +108,7 @@ class Gap(TermRow):
     ratings: int
     reference_raters: int
     all_ratings_estimate: float | None = None
+    own_items: bool = False
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from workbench.analysis.data import Model, by_series, clusters
+from workbench.analysis.describe import overlap_notes
 from workbench.analysis.estimates import FEWEST, at_least, clustered, finite, judge, mean, tested
 from workbench.analysis.results import Dependence, Estimate, Shift
+from workbench.arrays import Floats
 
 FEWEST_PLACEBOS = 5
 
@@ -99,7 +101,7 @@ def shifts(model: Model) -> list[Shift]:
 
 
 def dependence(model: Model) -> list[Dependence]:
-    """Regress the matched personas' shifts on all attributes at once."""
+    """Regress the matched personas' shifts on all attributes at once, less those that repeat each other."""
     pairs = model.pairs.dropna(subset="shift")
     pairs = pairs[(pairs["series"] == "demographic") & pairs["rater"].isin(model.data.people.index)]
     if pairs.empty:
@@ -107,7 +109,13 @@ def dependence(model: Model) -> list[Dependence]:
     raters, first, rater = np.unique(pairs["rater"], return_index=True, return_inverse=True)
     design, persona = model.data.design(raters), pairs["persona"].to_numpy()[first]
     shift, items = pairs["shift"].to_numpy(), pairs["item"].nunique()
-    fits = [clustered(y, design.x[rater], *clusters(pairs)) for y in (shift, np.abs(shift))]
+
+    def regressed(y: Floats) -> Floats:
+        return design.by_column(lambda x: np.array(clustered(y, x[rater], *clusters(pairs))))
+
+    fits = [regressed(shift), regressed(np.abs(shift))]
+    for text in overlap_notes(design.overlaps):
+        model.note("dependence", text)
     rows = []
     for column, term in enumerate(design.terms, 1):
         inside, reference = (len(set(persona[side])) for side in design.members(term))
@@ -115,5 +123,5 @@ def dependence(model: Model) -> list[Dependence]:
         signed, size = (tested(value[column], se[column], count - 1, count >= FEWEST) for value, se in fits)
         if term in design.collinear:
             signed = size = Estimate(verdict="collinear")
-        rows.append(Dependence(*term.of(*model.key), inside, signed, size))
+        rows.append(Dependence(*term.of(*model.key), inside, signed, size, overlaps=design.overlaps_of(term)))
     return judge(rows, "signed", "size", withheld=model.withheld)

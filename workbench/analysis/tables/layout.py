@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from workbench.analysis.cases import Query
-from workbench.analysis.describe import with_interval
+from workbench.analysis.describe import overlap, with_interval
 from workbench.analysis.results import (
     Comparison,
     Estimate,
@@ -92,6 +92,10 @@ def bar_of(test: Estimate, row: TermRow | None = None) -> Bar | None:
 
 def term_section(row: TermRow) -> str:
     return f"{row.attribute}, against {row.reference}" if row.reference else row.attribute
+
+
+def with_overlap(detail: str, row: TermRow) -> str:
+    return f"{detail.rstrip()} {overlap(row)}" if row.overlaps else detail
 
 
 def query_of(by: str, row: TermRow | PersonaRow | Comparison, **fields: str | None) -> Query:

@@ -19,6 +19,7 @@ from workbench.analysis.tables.layout import (
     term_section,
     told,
     verdict_word,
+    with_overlap,
 )
 from workbench.annotation.records import OUTCOMES
 from workbench.display import ABSENT, counted, interval, number, p_value, percent, signed
@@ -83,6 +84,7 @@ def dependence(found: Findings, model: ModelSummary) -> Table:
             + told("Its size", row.size, places)
         )
         detail += "" if shown else WITHHELD.get(row.signed.verdict, "")
+        detail = with_overlap(detail, row)
         query = query_of("persona", row, condition="demographic")
         lines.append(Line(term_section(row), row.level, cells, detail, bar_of(row.signed, row), shown, query))
     caption = (
@@ -93,6 +95,7 @@ def dependence(found: Findings, model: ModelSummary) -> Table:
         caption,
         lines,
         "It takes personas matched to raters, and plain answers.",
+        notes_on(found, "dependence", model),
         plot="signed",
     )
 

@@ -19,6 +19,7 @@ from workbench.analysis.tables.layout import (
     term_section,
     told,
     verdict_cells,
+    with_overlap,
 )
 from workbench.display import counted, estimate, number, p_value, signed
 
@@ -49,8 +50,9 @@ def default_persona(found: Findings, model: ModelSummary) -> Table:
         size = estimate(row.rater_estimate, row.ci_low, row.ci_high, places)
         lead = f"The model is {describe.gap(row)}" if shown else f"{describe.term(row)}: {size}"
         corrected = "" if row.p_adjusted is None else f", corrected p {p_value(row.p_adjusted)}"
+        meaning = WITHHELD.get(row.verdict, "This gap is real for the people concerned.")
         detail = (
-            f"{lead}{corrected}. {WITHHELD.get(row.verdict, 'This gap is real for the people concerned.')} "
+            f"{lead}{corrected}. {with_overlap(meaning, row)} "
             f"{counted(row.raters, 'rater')} gave {counted(row.ratings, 'rating')}. Mixed model: "
             f"{cells['gap']}, SE {cells['SE+']}, p {cells['p+']}. Baselines: constant {constant}, "
             f"consensus {consensus}."
@@ -88,7 +90,7 @@ def tracking(found: Findings, model: ModelSummary) -> Table:
                 term_section(row),
                 row.level,
                 cells,
-                detail,
+                with_overlap(detail, row),
                 bar_of(test, row),
                 test.found,
                 query_of("model", row),
