@@ -112,6 +112,15 @@ class AnnotationTables(StampedTables):
             [task],
         )
 
+    def drop_under_other_condition(self, run: int, personas: Iterable[tuple[str, str, str]]) -> int:
+        """Delete a run's answers for the same personas under another condition. Gives how many."""
+        with self.write() as db:
+            return db.executemany(
+                "DELETE FROM answers WHERE run = ? AND persona IN "
+                "(SELECT id FROM personas WHERE condition != ? AND kind = ? AND attributes = ?)",
+                [(run, *persona) for persona in personas],
+            ).rowcount
+
     def in_runs(self, task: str) -> list[tuple[str, str | None]]:
         """Each item that a run has an answer or a plan for, with the rater that it is matched to."""
         return self._tuples(

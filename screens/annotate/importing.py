@@ -1,5 +1,6 @@
 """The dialogs that load human ratings and ready-made answers."""
 
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from rich.text import Text
@@ -10,11 +11,14 @@ from widgets.form import Field, Form
 from widgets.picker import PickFile
 from widgets.text import cell, safe
 from workbench import typed
-from workbench.annotation import describe
+from workbench.annotation import guesses
 from workbench.annotation.answers import typed_persona
+from workbench.annotation.doubts import Doubt, as_field
 from workbench.annotation.presets import PRESETS
 from workbench.display import one_line
-from workbench.errors import WouldReplace
+from workbench.errors import UserError, WouldReplace
+
+Submit = Callable[[dict[str, str]], Awaitable[bool]]
 
 ROLES = {
     "item": "The column of item ids.",
@@ -25,23 +29,34 @@ ROLES = {
     "wide": "For a table with a column per rater or per item: those columns, such as rater_*.",
 }
 LISTS = ("text", "attributes", "wide")
+MISSING = "Values that stand for no rating, such as -1 or 99. Separate several with commas."
 
 
 async def _load(screen: WorkScreen, method: str, file: str, **options: Any) -> Any:
     """What a loading method gives, or None if the user declines to replace data."""
     try:
         return await screen.session_call(method, file, **options)
+    except Doubt as doubt:
+        raise UserError(doubt.worded(as_field)) from doubt
     except WouldReplace as error:
         agreed = await screen.app.push_screen_wait(Confirm("Replace them?", str(error)))
     return await screen.session_call(method, file, **options, replace=True) if agreed else None
 
 
-async def _glance(screen: WorkScreen, file: str) -> tuple[Text, dict[str, str]]:
+async def _glance(screen: WorkScreen, method: str, *arguments: str) -> guesses.Glance:
     screen.notify("Reading the table…", timeout=1)
-    first, guess = await screen.jobs.call("workbench.annotation.ratings:glance", file)
-    width = min(max(map(len, first)) + 2, 30)
-    lines = [cell(name, width, "bold") + safe(one_line(value, 100)) for name, value in first.items()]
-    return Text("\n").join(lines), describe.roles(guess)
+    glance: guesses.Glance = await screen.session_call(method, *arguments)
+    return glance
+
+
+def _form(heading: str, fields: list[Field], submit: Submit, glance: guesses.Glance) -> Form:
+    """The first field has the focus, so its help is where the import's questions are seen."""
+    width = min(max(map(len, glance.first_row)) + 2, 30)
+    lines = [
+        cell(name, width, "bold") + safe(one_line(value, 100)) for name, value in glance.first_row.items()
+    ]
+    first = fields[0]._replace(help=" ".join(glance.questions) or fields[0].help)
+    return Form(heading, [first, *fields[1:]], submit, Text("\n").join(lines))
 
 
 async def load_ratings(screen: WorkScreen) -> str | None:
@@ -49,26 +64,39 @@ async def load_ratings(screen: WorkScreen) -> str | None:
     presets = [(f"{name} (download)", name) for name in PRESETS]
     if not (file := await screen.app.push_screen_wait(PickFile("Load human ratings, or texts", presets))):
         return None
-    first_row, guess = await _glance(screen, file)
-    loaded = []
+    glance = await _glance(screen, "annotation.glance_at_ratings", file)
+    guess, loaded = glance.guesses, []
 
     async def submit(values: dict[str, str]) -> bool:
         # A guess that was deleted means "none". A field that was always empty is guessed again.
-        roles = {role: values[role] for role in ROLES if values[role] or guess[role]}
+        roles = {role: values[role] for role in ROLES if values[role] or guess.get(role)}
         options = {role: typed.listed(names) if role in LISTS else names for role, names in roles.items()}
-        options |= {name.removesuffix(" file"): values[name] or None for name in values if name not in ROLES}
+        for name, value in values.items():
+            if value and name not in ROLES:
+                options[name.removesuffix(" file").replace(" ", "_")] = value
         if result := await _load(screen, "annotation.load_ratings", file, **options):
-            loaded.append(result[0].task)
+            summary, used = result
+            loaded.append(summary.task)
+            if set(used.guessed) - {*guess, "scale"}:
+                screen.notify("\n".join(guesses.ratings_read(used)), timeout=20)
         return bool(result)
 
     fields = [
-        *(Field(role, guess[role], help=about) for role, about in ROLES.items()),
-        Field("items file", help="A separate table of item ids and texts, if there is one."),
-        Field("raters file", help="A separate table of rater ids and attributes, if there is one."),
+        *(Field(role, guess.get(role, ""), help=about) for role, about in ROLES.items()),
         Field("task", "", "the rating column's name", "offensiveness and politeness are built in."),
-        Field("scale", "", "the task's, or from the ratings", "1-7, or no,unsure,yes, or 1=calm,2,3=angry."),
+        Field(
+            "scale",
+            "",
+            guess.get("scale", "the task's, or from the ratings"),
+            "1-7, or no,unsure,yes, or 1=calm,2,3=angry.",
+        ),
+        Field("missing", "", "none", MISSING),
+        Field("items file", help="A separate table of item ids and texts, if there is one."),
+        Field("items key", "", "guessed", "The column of item ids in that table."),
+        Field("raters file", help="A separate table of rater ids and attributes, if there is one."),
+        Field("raters key", "", "guessed", "The column of rater ids in that table."),
     ]
-    await screen.app.push_screen_wait(Form("Check the columns", fields, submit, first_row))
+    await screen.app.push_screen_wait(_form("Check the columns", fields, submit, glance))
     return loaded[0] if loaded else None
 
 
@@ -77,7 +105,7 @@ async def import_answers(screen: WorkScreen, task: str) -> None:
         file := await screen.app.push_screen_wait(PickFile("Import answers that a model gave elsewhere"))
     ):
         return
-    first_row, _ = await _glance(screen, file)
+    glance = await _glance(screen, "annotation.glance_at_answers", file, task)
 
     async def submit(values: dict[str, str]) -> bool:
         result = await _load(
@@ -89,19 +117,28 @@ async def import_answers(screen: WorkScreen, task: str) -> None:
             item=values["item"] or None,
             rating=values["rating"] or None,
             persona=typed_persona(values["persona"].split(";")),
+            condition=values["condition"] or None,
+            missing=values["missing"],
             wording=(typed.count("wording", values["wording"]) or 1) - 1,
         )
         if result:
-            screen.notify(describe.imported(result), timeout=20 if result.off_scale else None)
+            lasting = result.off_scale or result.cautions
+            screen.notify("\n".join(guesses.answers_read(result)), timeout=20 if lasting else None)
         return bool(result)
 
     fields = [
         Field("model", help="The model's name. Use the same one for each of its personas."),
         Field(
-            "rating", help="The column of the model's ratings. Blanks and values off the scale are missing."
+            "rating",
+            glance.guesses.get("rating", ""),
+            help="The column of the model's ratings. Blanks and values off the scale are missing.",
         ),
         Field("persona", "", "none", "Such as gender=Woman, or gender=Woman; age=30."),
-        Field("item", "", "guessed", ROLES["item"]),
+        Field(
+            "condition", "", "by the persona's keys", "placebo, for an irrelevant persona, or demographic."
+        ),
+        Field("item", glance.guesses.get("item", ""), help=ROLES["item"]),
+        Field("missing", "", "none", MISSING),
         Field("wording", "", "1", "Which wording of the prompt this was."),
     ]
-    await screen.app.push_screen_wait(Form(f"Answers for {task}", fields, submit, first_row))
+    await screen.app.push_screen_wait(_form(f"Answers for {task}", fields, submit, glance))

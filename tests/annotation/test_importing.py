@@ -149,6 +149,9 @@ def test_imported_answers(cli, session, write):
         "unknown_items": 1,
         "off_scale": {"0": 1},
         "columns": {"item": "id", "rating": "a"},
+        "condition": "none",
+        "guessed": ["item"],
+        "cautions": [],
     }
     before = dump(session)
     assert "--persona" in cli(*command, "b").err and dump(session) == before

@@ -1,29 +1,45 @@
 """Answers that a model gave elsewhere."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
-from pathlib import Path
 
 from sessions.runs import Cell, Result
 from workbench import typed
-from workbench.annotation.columns import ATTRIBUTE, ITEM, RATER, RATING, Table, named, unnamed
+from workbench.annotation.cells import ATTRIBUTE, RATER, Table, named
+from workbench.annotation.doubts import Choice, Doubt
 from workbench.annotation.parsing import parse
 from workbench.annotation.plan import persona_key, spelled
-from workbench.annotation.ratings import as_id, columns_of
-from workbench.annotation.records import CONDITIONS, Answer, Attributes, Condition
+from workbench.annotation.records import CONDITIONS, Answer, Attributes, Condition, Imported
 from workbench.annotation.tasks import Task
 from workbench.errors import UserError, unknown
-from workbench.tables import as_text, find_column, folded
+from workbench.tables import as_text, folded
 
 OF_THE_PROMPT = "(model|llm)(name)?|persona"
+DEMOGRAPHIC = (
+    f"{ATTRIBUTE}|(gender|racial|ethnic|religious|political|sexual)"
+    "(identity|group|affiliation|orientation|leaning|views?)|(marital|employment|socioeconomic|immigration)status"
+    "|education(al)?level|(native|first)language|countryof(birth|origin|residence)|citizenship|caste|ideology"
+    "|employment|profession|job|region|(social)?class"
+)
+"""Keys of a persona that are demographic, whether or not the raters have such an attribute."""
+
+
+@dataclass(frozen=True)
+class ImportedFile(Imported):
+    """What a file's answers were stored as. `guessed` names the arguments that were left to the import."""
+
+    condition: Condition = "none"
+    guessed: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
 
 
 def typed_persona(entries: Iterable[str]) -> dict[str, str]:
     return typed.pairs("attribute of a persona", entries, "gender=Woman")
 
 
-def _check_one_kind(others: Table, raters: Mapping[str, Attributes]) -> None:
+def check_one_kind(others: Table, raters: Mapping[str, Attributes]) -> None:
     """Refuse a table whose other columns show that it mixes models, conditions or personas."""
     # Beside a rater's id, an attribute describes that rater: the answers are a column of the ratings.
     attributes = set() if named(RATER, others) else set(map(folded, next(iter(raters.values()), ())))
@@ -38,36 +54,37 @@ def _check_one_kind(others: Table, raters: Mapping[str, Attributes]) -> None:
             )
 
 
-def read_answers(
-    file: str | Path,
-    item: str | None,
-    rating: str | None,
-    persona: Mapping[str, str],
-    task: Task,
-    raters: Mapping[str, Attributes],
-) -> tuple[list[Answer], dict[str, str]]:
-    """One column of a table, and the columns used. A persona of placebo attributes alone is a placebo."""
-    table = columns_of(file)
-
-    def column(given: str | None, pattern: str, role: str) -> str:
-        found = [find_column(given, table)] if given else named(pattern, table)
-        if len(found) != 1:
-            raise unnamed(role, table)
-        return found[0]
-
-    used = {"item": column(item, f"{ITEM}|id", "item's id"), "rating": column(rating, RATING, "rating")}
-    _check_one_kind({name: table[name] for name in table if name not in used.values()}, raters)
-    known = {folded(name): name for name in [*next(iter(raters.values()), ()), *task.placebos]}
+def condition_of(
+    persona: Mapping[str, str], given: str | None, task: Task, raters: Mapping[str, Attributes]
+) -> Condition:
+    """The condition that is given, or else the one that a persona's keys leave no doubt of."""
+    if given:
+        for condition in CONDITIONS:
+            if folded(given) == condition:
+                return condition
+        raise unknown("condition", given, CONDITIONS)
+    if not persona:
+        return "none"
+    attributes = {folded(name): name for name in next(iter(raters.values()), ())}
+    placebos = {folded(name): name for name in task.placebos}
+    demographic = {name for name in persona if folded(name) in attributes or named(DEMOGRAPHIC, [name])}
+    placebo = {name for name in persona if folded(name) in placebos}
+    choices = Choice("condition", "placebo", "if it should be irrelevant"), Choice("condition", "demographic")
     for name in persona:
-        usual = folded(name) in known or named(ATTRIBUTE, [name])
-        if not usual and get_close_matches(folded(name), known, cutoff=0.8):
-            raise unknown("attribute", name, known.values())
-    condition: Condition = "demographic" if persona else "none"
-    if persona and set(map(folded, persona)) <= set(map(folded, task.placebos)):
-        condition = "placebo"
-    persona = dict(pair for name, value in persona.items() for pair in spelled(name, value, raters).items())
-    rows = zip(table[used["item"]], table[used["rating"]], strict=True)
-    return [Answer(as_id(key), cell, condition, persona) for key, cell in rows], used
+        if name not in demographic | placebo:
+            known = attributes | placebos
+            close = get_close_matches(folded(name), known, n=1, cutoff=0.8)
+            hint = f" Did you mean {known[close[0]]!r}?" if close else ""
+            raise Doubt(
+                f"{name!r} is no attribute of the raters, nor a usual demographic one.{hint}", *choices
+            )
+    if demographic and demographic <= placebo:
+        raise Doubt(f"{min(demographic)!r} is an attribute of the raters, and one of the placebos.", *choices)
+    return "demographic" if demographic else "placebo"
+
+
+def as_raters_spell(persona: Mapping[str, str], raters: Mapping[str, Attributes]) -> dict[str, str]:
+    return dict(pair for name, value in persona.items() for pair in spelled(name, value, raters).items())
 
 
 def answer_cells(

@@ -1,14 +1,32 @@
 """Holding ratings against their scale, and finding those that must be left out."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from workbench.annotation.columns import is_blank
+from workbench.annotation.cells import is_blank
+from workbench.annotation.codes import marked, unlabelled
+from workbench.annotation.doubts import Choice, Doubt
 from workbench.annotation.records import Attributes, LeftOut
 from workbench.annotation.scale import Scale
+from workbench.display import shortened
 from workbench.errors import UserError
 
 LONGEST_TEXT = 100_000
+
+
+def without_codes(
+    cells: Sequence[tuple[str, str, str]], missing: Iterable[str | float]
+) -> tuple[list[tuple[str, str, str]], list[LeftOut]]:
+    """The cells whose rating is none of the codes in `missing`, and an account of the others."""
+    codes = set(filter(marked(missing), {cell for _, _, cell in cells}))
+    counts = Counter((rater, cell) for _, rater, cell in cells if cell in codes)
+    kept = [(item, rater, cell) for item, rater, cell in cells if cell not in codes]
+    if cells and not kept:
+        raise UserError("No rating is usable: all are marked as missing.")
+    return kept, [
+        LeftOut(f"rater {rater}", f"{cell} marks a missing rating", count)
+        for (rater, cell), count in counts.items()
+    ]
 
 
 def checked(
@@ -19,15 +37,20 @@ def checked(
         raise UserError("No item has a text.")
     if long := [item for item, text in items.items() if len(text) > LONGEST_TEXT]:
         raise UserError(f"The text of item {long[0]!r} is over the limit of {LONGEST_TEXT:,} characters.")
-    values = {cell: scale.value_of(cell) for cell in {cell for _, _, cell in cells} if not is_blank(cell)}
+    values = {
+        cell: scale.value_of(unlabelled(cell))
+        for cell in {cell for _, _, cell in cells}
+        if not is_blank(cell)
+    }
     values |= {label: value for value, label in zip(scale.values, scale.labels, strict=True) if label}
     off_scale = {cell for cell, value in values.items() if value not in scale.values}
     if off := [(item, rater, cell) for item, rater, cell in cells if cell in off_scale and rater]:
         item, rater, cell = off[0]
         more = f", nor are {len(off) - 1:,} more ratings" if len(off) > 1 else ""
-        raise UserError(
+        raise Doubt(
             f"The rating {cell!r:.40} of item {item!r} by rater {rater!r} is not on the scale "
-            f"{scale.span}{more}. Correct the file, or give the right scale."
+            f"{scale.span}{more}. The file or the scale may need correcting.",
+            Choice("missing", shortened(unlabelled(cell), 40), "if it stands for “no rating”"),
         )
     ratings: dict[tuple[str, str], float] = {}
     left_out: Counter[tuple[str, str]] = Counter()

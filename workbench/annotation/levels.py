@@ -30,9 +30,12 @@ def years(age: str) -> float | None:
 
 
 def given(attribute: str, value: str | None) -> str | None:
-    """None for an age such as 999 or -1, which surveys write where there is none. A year of birth stays."""
-    coded = is_age(attribute) and _CODE.fullmatch(str(value)) and years(str(value)) is None
-    return None if coded else value
+    """None for -99, and for an age such as 999 or -1, which surveys write where there is no value.
+
+    A year of birth stays.
+    """
+    coded_age = is_age(attribute) and _CODE.fullmatch(str(value)) and years(str(value)) is None
+    return None if coded_age or re.fullmatch("-99+", str(value)) else value
 
 
 def numbers(attribute: str, values: Sequence[str]) -> dict[str, float]:

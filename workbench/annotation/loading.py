@@ -7,18 +7,37 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from workbench.annotation.answers import answer_cells, read_answers
+from workbench import typed
+from workbench.annotation import guesses, reading_marks
+from workbench.annotation.answer_table import AnswerTable
+from workbench.annotation.answers import (
+    ImportedFile,
+    answer_cells,
+    as_raters_spell,
+    check_one_kind,
+    condition_of,
+)
 from workbench.annotation.catalog import Catalog
-from workbench.annotation.checking import checked, withholding
-from workbench.annotation.columns import Columns, is_blank
+from workbench.annotation.checking import checked, withholding, without_codes
+from workbench.annotation.codes import implied_scale
+from workbench.annotation.columns import Columns, UsedColumns
 from workbench.annotation.levels import given
-from workbench.annotation.ratings import Files, read_ratings
+from workbench.annotation.ratings import Files, columns_of, read_ratings
 from workbench.annotation.records import Answer, Attributes, Imported, TaskSummary
 from workbench.annotation.scale import Scale
 from workbench.annotation.tasks import BUILT_IN, Task, new_task
 from workbench.display import well_formed
 from workbench.errors import UserError, WouldReplace
 from workbench.tables import folded
+
+Codes = str | float | Iterable[str | float]
+"""The values that stand for no rating: a list, one value, or a text with commas between them."""
+
+
+def _listed(codes: Codes) -> list[str | float]:
+    if isinstance(codes, str):
+        return [*(typed.listed(codes) or ())]
+    return list(codes) if isinstance(codes, Iterable) else [codes]
 
 
 class Loading(Catalog):
@@ -43,27 +62,39 @@ class Loading(Catalog):
         scale: str | None = None,
         items: str | Path | None = None,
         raters: str | Path | None = None,
+        missing: Codes = (),
         replace: bool = False,
         **columns: Any,
-    ) -> tuple[TaskSummary, Columns]:
+    ) -> tuple[TaskSummary, UsedColumns]:
         """Load a table of ratings or of bare texts, or a preset. Gives what is stored, and the columns used.
 
         `columns` are the fields of `Columns`; those left out are guessed. `items` and `raters` are
-        separate tables. The task is named after the rating column unless it is given.
+        separate tables. The task is named after the rating column unless it is given. Ratings that are in
+        `missing` are left out. Where two guesses fit, a `Doubt` names the argument to give.
         """
         lists: dict[str, Any] = {
             key: [value]
             for key in ("text", "attributes", "wide")
             if isinstance(value := columns.get(key), str)
         }
-        read = read_ratings(Files(file, items, raters), Columns(**columns | lists))
+        asked = Columns(**columns | lists)
+        read = read_ratings(Files(file, items, raters), asked, columns_of(file))
         if not (name := task or read.columns.rating or (read.cells and Path(file).stem)):
             raise UserError(
                 f"These texts have no ratings, so name their task: {', '.join(BUILT_IN)} or your own."
             )
         given = Scale.parse(scale) if scale else None
-        summary = self._add(name, read.items, read.raters, read.cells, given, read.origin, replace)
-        return summary, read.columns
+        guessed = [
+            role for role, names in vars(read.columns).items() if names and getattr(asked, role) is None
+        ]
+        if not given and not self.known_task(name):
+            guessed.append("scale")
+        summary = self._add(name, read.items, read.raters, read.cells, given, missing, read.origin, replace)
+        return summary, UsedColumns(**vars(read.columns), guessed=tuple(guessed))
+
+    def glance_at_ratings(self, file: str) -> guesses.Glance:
+        """What `load_ratings` would guess of a file, and what it would ask."""
+        return guesses.glance_at_ratings(file, self.known_task)
 
     def add_ratings(
         self,
@@ -74,11 +105,17 @@ class Loading(Catalog):
         scale: Scale | None = None,
         source: str = "",
         replace: bool = False,
+        missing: Codes = (),
     ) -> TaskSummary:
         """Store texts by item id, attributes by rater id, and (item, rater, rating) triples."""
         cells = [(item, rater, str(rating)) for item, rater, rating in ratings]
         texts = {item: well_formed(text) for item, text in items.items()}
-        return self._add(task, texts, raters, cells, scale, source, replace)
+        return self._add(task, texts, raters, cells, scale, missing, source, replace)
+
+    def known_task(self, name: str) -> Task | None:
+        """The stored or built-in task that ratings loaded under this name would belong to."""
+        known = BUILT_IN | {stored: self.task(stored) for stored in self.tasks()}
+        return next((task for task in known.values() if folded(task.name) == folded(name)), None)
 
     def _add(
         self,
@@ -87,12 +124,12 @@ class Loading(Catalog):
         raters: Mapping[str, Attributes],
         cells: Sequence[tuple[str, str, str]],
         scale: Scale | None,
+        missing: Codes,
         source: str,
         replacing: bool,
     ) -> TaskSummary:
-        known = BUILT_IN | {stored: self.task(stored) for stored in self.tasks()}
-        task = next((task for task in known.values() if folded(task.name) == folded(name)), None)
-        task = task or new_task(name, scale or Scale.implied(c for _, _, c in cells if not is_blank(c)))
+        cells, coded = without_codes(cells, _listed(missing))
+        task = self.known_task(name) or new_task(name, scale or implied_scale(cells))
         if scale and (any(scale.labels) or scale.values != task.scale.values):
             task = dataclasses.replace(task, scale=scale)
         ratings, left_out = checked(items, cells, task.scale)
@@ -101,7 +138,7 @@ class Loading(Catalog):
         raters = {
             rater: {key: given(key, raters.get(rater, {}).get(key)) for key in names} for rater in rated
         }
-        left_out += withholding(raters, ratings)
+        left_out += [*coded, *withholding(raters, ratings)]
         with self.store.write():
             old_items, old_raters = self.tables.items(task.name), self.tables.raters(task.name)
             for item, rater in self.tables.in_runs(task.name):
@@ -131,16 +168,38 @@ class Loading(Catalog):
         task: str | None = None,
         wording: int = 0,
         repeat: int = 0,
+        condition: str | None = None,
+        missing: Codes = (),
         replace: bool = False,
-    ) -> Imported:
-        """Import a column of ratings that a model gave elsewhere, under one persona or none."""
+    ) -> ImportedFile:
+        """Import a column of ratings that a model gave elsewhere, under one persona or none.
+
+        `condition` says whether the persona is `demographic` or a `placebo`. It and the columns are
+        guessed if left out. Answers that are in `missing` are stored without a rating.
+        """
         chosen = self.task(task or (rating if rating in self.tasks() else None))
-        answers, columns = read_answers(
-            file, item, rating, persona or {}, chosen, self.tables.raters(chosen.name)
-        )
-        answers = [dataclasses.replace(answer, wording=wording, repeat=repeat) for answer in answers]
-        return dataclasses.replace(
-            self.add_answers(chosen.name, model, answers, replace=replace), columns=columns
+        raters, table = self.tables.raters(chosen.name), self._answer_table(file, chosen)
+        guessed = [name for name, value in [("item", item), ("rating", rating)] if not value]
+        if persona and not condition:
+            guessed.append("condition")
+        item = table.item_column(item)
+        rating = table.rating_column(rating, item)
+        check_one_kind(table.without(item, rating), raters)
+        rows, cautions = table.checked(item, rating, _listed(missing))
+        kind = condition_of(persona or {}, condition, chosen, raters)
+        persona = as_raters_spell(persona or {}, raters)
+        answers = [Answer(key, cell, kind, persona, None, wording, repeat) for key, cell in rows]
+        result = self.add_answers(chosen.name, model, answers, replace=replace)
+        result = dataclasses.replace(result, columns={"item": item, "rating": rating})
+        return ImportedFile(**vars(result), condition=kind, guessed=tuple(guessed), cautions=tuple(cautions))
+
+    def glance_at_answers(self, file: str, task: str | None = None) -> guesses.Glance:
+        """What `load_answers` would guess of a file, and what it would ask."""
+        return guesses.glance_at_answers(self._answer_table(file, self.task(task)))
+
+    def _answer_table(self, file: str | Path, task: Task) -> AnswerTable:
+        return AnswerTable(
+            columns_of(file), task, self.tables.items(task.name), self.tables.ratings(task.name)
         )
 
     def add_answers(
@@ -165,6 +224,12 @@ class Loading(Catalog):
                 )
             spec = json.dumps({"provider": provider, "name": model})
             run_id = run.id if run else self.run_tables.add_run(chosen.name, model, spec, "{}")
+            reading_marks.note_import(self.store, chosen, run_id, is_new=run is None)
+            personas = {cell.persona for cell in cells if cell.persona}
+            if self.tables.drop_under_other_condition(run_id, personas) and not replace:
+                raise WouldReplace(
+                    f"{model!r} already has answers for this persona, under another condition."
+                )
             if (changed := self.run_tables.save_imported(run_id, cells, results)) and not replace:
                 raise WouldReplace(f"{model!r} already has other answers in {changed:,} of these cells.")
             self.run_tables.recount(run_id)

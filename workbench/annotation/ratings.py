@@ -7,25 +7,16 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from workbench.annotation.columns import (
-    BY_RATER,
-    ITEM,
-    RATER,
-    Columns,
-    Table,
-    id_column,
-    is_blank,
-    resolve,
-    unnamed,
-)
+from workbench.annotation.cells import TEXT, Table, as_id, is_blank, named
+from workbench.annotation.columns import Columns, resolve
+from workbench.annotation.item_keys import check_texts
 from workbench.annotation.presets import PRESETS, located
 from workbench.annotation.records import Attributes
-from workbench.annotation.scale import NUMBER, as_number, normalised
+from workbench.annotation.scale import as_number, normalised
 from workbench.errors import UserError
 from workbench.files import sha256_of
 from workbench.tables import read_table
 
-LABELLED = re.compile(rf"({NUMBER}) ?[-–=:.()] ?[^\W\d]\D*")
 WITHHELD = re.compile(
     r"(i('d| would)? )?(prefer|rather|wish) not\b.*|(decline|refuse)d?( to .*)?|(not |un)disclosed|withheld"
     r"|unknown|missing|no answer|data.expired|consent.revoked",
@@ -62,13 +53,8 @@ def columns_of(file: str | Path) -> Table:
     return {name: cells[extra:] for name, cells in table.items()}
 
 
-def as_id(cell: str) -> str:
-    """An id without the `.0` that a spreadsheet or data frame gives to whole numbers."""
-    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else cell
-
-
-def read_ratings(files: Files, given: Columns) -> Reading:
-    main = columns_of(files.file)
+def read_ratings(files: Files, given: Columns, main: Table) -> Reading:
+    """`main` holds the columns of `files.file`."""
     items, raters = (columns_of(file) if file else None for file in (files.items, files.raters))
     columns = resolve(given, main, items, raters)
     texts = _texts(items or main, columns.text or ())
@@ -77,8 +63,6 @@ def read_ratings(files: Files, given: Columns) -> Reading:
     elif not items:
         numbers = {text: str(number) for number, text in enumerate(dict.fromkeys(texts), 1)}
         item_ids = [numbers[text] for text in texts]
-    elif not (columns.wide and columns.rater):
-        raise unnamed("item's id", main, BY_RATER if columns.wide else "")
     rater_ids = [as_id(cell) for cell in main.get(columns.rater or "", ())]
 
     cells: list[tuple[str, str, str]] = []
@@ -91,18 +75,23 @@ def read_ratings(files: Files, given: Columns) -> Reading:
         else:
             cells += [(item_ids[row], as_id(name), cell) for row, cell in filled]
 
-    if items:
-        item_ids = [as_id(cell) for cell in items[id_column(columns.item, ITEM, items)]]
-    if raters:
-        rater_ids = [as_id(cell) for cell in raters[id_column(columns.rater, RATER, raters)]]
+    if items and columns.items_key:
+        item_ids = [as_id(cell) for cell in items[columns.items_key]]
+    if raters and columns.raters_key:
+        rater_ids = [as_id(cell) for cell in raters[columns.raters_key]]
     as_item = _as_listed({item for item, _, _ in cells}, item_ids)
     as_rater = _as_listed({rater for _, rater, _ in cells}, rater_ids)
-    bare = {cell: _unlabelled(cell) for cell in {cell for _, _, cell in cells}}
-    cells = [(as_item[item], as_rater[rater], bare[cell]) for item, rater, cell in cells]
+    cells = [(as_item[item], as_rater[rater], cell) for item, rater, cell in cells]
+    if items and cells and {*as_item.values()}.isdisjoint(item_ids):
+        raise _no_match("item", files.items, cells[0][0], item_ids[0])
     if raters and cells and {*as_rater.values()}.isdisjoint(rater_ids):
-        raise UserError(
-            f"No rater is in {files.raters}: the ratings have {cells[0][1]!r}, and it has {rater_ids[0]!r}."
-        )
+        raise _no_match("rater", files.raters, cells[0][1], rater_ids[0])
+    item_texts = _one_each("Item", "text", item_ids, texts)
+    if items and columns.item:
+        copies = {
+            name: main[name] for name in named(TEXT, main) if name not in (columns.item, columns.rating)
+        }
+        check_texts([as_id(cell) for cell in main[columns.item]], copies, item_texts)
     about = {
         name: _one_each("Rater", name, rater_ids, _levels((raters or main)[name]))
         for name in columns.attributes or ()
@@ -111,7 +100,11 @@ def read_ratings(files: Files, given: Columns) -> Reading:
         rater: {name: values.get(rater) for name, values in about.items()}
         for rater in dict.fromkeys(rater for _, rater, _ in cells)
     }
-    return Reading(columns, _origin(files), _one_each("Item", "text", item_ids, texts), people, cells)
+    return Reading(columns, _origin(files), item_texts, people, cells)
+
+
+def _no_match(kind: str, file: str | Path | None, used: str, listed: str) -> UserError:
+    return UserError(f"No {kind} is in {file}: the ratings have {used!r}, and it has {listed!r}.")
 
 
 def _as_listed(used: set[str], listed: list[str]) -> dict[str, str]:
@@ -120,11 +113,6 @@ def _as_listed(used: set[str], listed: list[str]) -> dict[str, str]:
     folds = Counter(key.casefold() for key in known)
     spellings = {key.casefold(): key for key in known if folds[key.casefold()] == 1}
     return {key: key if key in known else spellings.get(key.casefold(), key) for key in used}
-
-
-def _unlabelled(cell: str) -> str:
-    """`3` for `3 - Moderately offensive`."""
-    return found[1] if (found := LABELLED.fullmatch(cell)) else cell
 
 
 def _origin(files: Files) -> str:
@@ -185,13 +173,3 @@ def _differing(text: str, other: str) -> str:
     same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(text, other, strict=False))))
     start = max(same - 30, 0)
     return repr(("…" if start else "") + text[start : start + 60] + ("…" if len(text) > start + 60 else ""))
-
-
-def glance(file: str) -> tuple[dict[str, str], Columns]:
-    """A table's first row, and a guess at its columns' roles where one can be made."""
-    table = columns_of(file)
-    first = {name: cells[0] for name, cells in table.items()}
-    try:
-        return first, resolve(Columns(), table, None, None)
-    except UserError:
-        return first, Columns()

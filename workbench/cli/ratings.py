@@ -1,5 +1,7 @@
 """Loading human ratings and ready-made answers, and editing tasks."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -7,8 +9,8 @@ from typer import Argument, Option, Typer
 
 from workbench import typed
 from workbench.cli.options import Json, SessionFile, TaskName
-from workbench.cli.output import print_json, say
-from workbench.errors import UserError
+from workbench.cli.output import note, print_json, say
+from workbench.errors import UserError, WouldReplace
 from workbench.library import existing
 from workbench.records import to_json
 from workbench.session import Session
@@ -20,6 +22,22 @@ RatingColumn = Annotated[str | None, Option(metavar="COLUMN", help="The rating."
 ScaleText = Annotated[
     str | None, Option("--scale", help="Such as '1-7', 'no,unsure,yes' or '1=calm,2,3=angry'.")
 ]
+Missing = Annotated[
+    list[str] | None, Option(metavar="V,V", help="Values that stand for no rating, such as -1 or 99.")
+]
+
+
+@contextmanager
+def _asking(how_to_replace: str) -> Iterator[None]:
+    """Put what an import asks in terms of this command's options."""
+    from workbench.annotation.doubts import Doubt, as_option
+
+    try:
+        yield
+    except WouldReplace as error:
+        raise UserError(f"{error} {how_to_replace}") from error
+    except Doubt as doubt:
+        raise UserError(doubt.worded(as_option)) from doubt
 
 
 @commands.command()
@@ -38,39 +56,42 @@ def ratings(
     ] = None,
     items_file: Annotated[Path | None, Option(help="A separate table of item ids and texts.")] = None,
     raters_file: Annotated[Path | None, Option(help="A separate table of rater ids and attributes.")] = None,
+    items_key: Annotated[str | None, Option(metavar="COLUMN", help="The ids in the items file.")] = None,
+    raters_key: Annotated[str | None, Option(metavar="COLUMN", help="The ids in the raters file.")] = None,
     task: Annotated[str | None, Option(help="The task's name. By default the rating column's.")] = None,
     scale: ScaleText = None,
+    missing: Missing = None,
     replace: Annotated[bool, Option("--replace", help="Replace the ratings that the task has.")] = False,
     as_json: Json = False,
 ) -> None:
     """Load human ratings, or texts without any. Columns that you do not name are guessed."""
-    from workbench.annotation import describe
-    from workbench.errors import WouldReplace
+    from workbench.annotation import describe, guesses
 
-    columns = {
-        "text": typed.listed((text and ",".join(text)) or None),
-        "attributes": typed.listed(attributes),
-        "wide": typed.listed(wide),
-    }
-    with Session(session) as opened:
-        try:
-            summary, used = opened.annotation.load_ratings(
-                file,
-                task=task,
-                scale=scale,
-                items=items_file,
-                raters=raters_file,
-                replace=replace,
-                **columns | {"item": item, "rater": rater, "rating": rating},
-            )
-        except WouldReplace as error:
-            raise UserError(f"{error} Add --replace, or name another --task.") from error
+    with Session(session) as opened, _asking("Add --replace, or name another --task."):
+        summary, used = opened.annotation.load_ratings(
+            file,
+            task=task,
+            scale=scale,
+            missing=",".join(missing or ()),
+            items=items_file,
+            raters=raters_file,
+            replace=replace,
+            item=item,
+            rater=rater,
+            text=typed.listed((text and ",".join(text)) or None),
+            rating=rating,
+            attributes=typed.listed(attributes),
+            wide=typed.listed(wide),
+            items_key=items_key,
+            raters_key=raters_key,
+        )
         stored = opened.annotation.task(summary.task)
     if as_json:
-        print_json(to_json(summary) | {"scale": stored.scale.values, "columns": used})
+        choices = {"scale": stored.scale.values, "columns": used.roles(), "guessed": used.guessed}
+        print_json(to_json(summary) | choices)
         return
     say(f"{summary.task}: {describe.stored(summary)}, on the scale {stored.scale.span}.")
-    say("Columns: " + "; ".join(f"{role} = {names}" for role, names in describe.roles(used).items() if names))
+    say("\n".join(guesses.ratings_read(used)))
     say(f"Models will be asked: {stored.question} (`task --question` changes it.)")
     for line in describe.left_out(summary):
         say(line)
@@ -87,6 +108,10 @@ def answers(
         list[str] | None,
         Option(metavar="KEY=VALUE", help="The persona that it was given. Repeat for more keys."),
     ] = None,
+    condition: Annotated[
+        str | None, Option(help="What the persona is: placebo or demographic. By default its keys tell.")
+    ] = None,
+    missing: Missing = None,
     wording: Annotated[int, Option(min=1, help="Which wording of the prompt this was.")] = 1,
     repeat: Annotated[bool, Option("--repeat", help="These are second answers to the same prompts.")] = False,
     task: TaskName = None,
@@ -94,28 +119,27 @@ def answers(
     as_json: Json = False,
 ) -> None:
     """Import ratings that a model gave elsewhere. A blank or a value off the scale is missing."""
-    from workbench.annotation import describe
+    from workbench.annotation import guesses
     from workbench.annotation.answers import typed_persona
-    from workbench.errors import WouldReplace
 
-    with existing(session) as opened:
-        try:
-            result = opened.annotation.load_answers(
-                file,
-                model=model,
-                item=item,
-                rating=rating,
-                persona=typed_persona(persona or ()),
-                task=task,
-                wording=wording - 1,
-                repeat=int(repeat),
-                replace=replace,
-            )
-        except WouldReplace as error:
-            raise UserError(
-                f"{error} Give their --persona, --wording or --repeat, or add --replace."
-            ) from error
-    print_json(result) if as_json else say(describe.imported(result))
+    with (
+        existing(session) as opened,
+        _asking("Give their --persona, --wording or --repeat, or add --replace."),
+    ):
+        result = opened.annotation.load_answers(
+            file,
+            model=model,
+            item=item,
+            rating=rating,
+            persona=typed_persona(persona or ()),
+            condition=condition,
+            missing=",".join(missing or ()),
+            task=task,
+            wording=wording - 1,
+            repeat=int(repeat),
+            replace=replace,
+        )
+    print_json(result) if as_json else say("\n".join(guesses.answers_read(result)))
 
 
 @commands.command("task")
@@ -148,6 +172,8 @@ def edit_task(
         )
         if edited != before:
             annotation.save_task(edited)
+        if edited.pattern != before.pattern:
+            note("Stored replies keep their outcomes until you run `reparse`.")
         prompts = {
             f"{condition}, wording {wording + 1}": annotation.preview(edited, condition, wording)
             for condition in CONDITIONS
