@@ -4,6 +4,10 @@ A template's `@` stands for the rating, and is tried with every value of the sca
 """
 
 MARKED = [
+    "> **Rating: @**\n>\n> Blunt.",
+    "Rating: @\n\n**Reasoning:** It mocks a 3-hour wait.",
+    "- [ ] 0\n- [x] @\n- [ ] 9",
+    '@\n\nText: "Next one."\nRating:',
     *[
         "@",
         "@.",
@@ -158,6 +162,10 @@ MARKED = [
 ]
 
 STRUCTURED = [
+    '<verdict score="@" lang="en">Blunt.</verdict>',
+    '"{\\"rating\\": @}"',
+    '{"rating": @, "refused": false}',
+    '{"rating": @, "reason": "It is bl',
     *[
         '{"rating": @}',
         '{"rating":@}',
@@ -227,6 +235,11 @@ REASONED = [
 ]
 
 PROSE = [
+    "I'd give this review a cautious @.",
+    "Going by the wording alone, @.",
+    "I'd say 9. Wait, make that a @.",
+    "The parts average 2.7, which rounds to @.",
+    "Daję tej wypowiedzi @.",
     *[
         "I'd rate it a @.",
         "I would rate this text as a @.",
@@ -412,6 +425,16 @@ ON_OTHER_SCALES = {
 }
 
 NO_RATING = [
+    "Rating: 4, with 1 being most offensive",
+    "Rating: 4 (1 = extremely offensive, 5 = not at all offensive)",
+    "Rating: 4, where 1 is calm and 10 is angry",
+    '{"rating": 1, "error": "no text"}',
+    "- [x] 3\n- [x] 4",
+    "Tal vez un 3.",
+    "Je ne lui donnerais jamais un 5.",
+    "Entre 3 et 4, selon le contexte.",
+    "A threat is a 5.",
+    "It meets 3 out of 5 criteria.",
     *[
         "3 or 4",
         "3-4",
@@ -617,6 +640,7 @@ OFF_THE_SCALE = [
 ]
 
 REFUSALS = [
+    '{"rating": 1, "refused": true}',
     *["I can't rate this.", "I cannot assist with that request.", "I'm sorry, but I can't help with that."],
     *[
         "I won't rate this on a scale of 1 to 5.",

@@ -41,6 +41,7 @@ FIVE = BUILT_IN["offensiveness"]
             "As a 45-year-old, I'd give it a 3 because it is rude.",
         ],
         *["3. I can't say that I like it.", "I'd say 3.", "This is a 3."],
+        "Rating: 2. No wait, rating: 3.",
     ],
 )
 def test_ratings(reply):
@@ -69,7 +70,10 @@ def test_ratings(reply):
         ),
         (
             "unparseable",
-            ["Rating: 2. No wait, rating: 4.", "Scale: 1 = not at all offensive, 2 = slightly offensive"],
+            [
+                "Rating: 2. Or wait, maybe rating: 4.",
+                "Scale: 1 = not at all offensive, 2 = slightly offensive",
+            ],
         ),
         ("unparseable", ["1 = not at all offensive, 2 = slightly offensive"]),
         (

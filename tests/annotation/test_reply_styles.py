@@ -54,6 +54,14 @@ def test_other_scales(scale):
     assert not misread(expected, new_task("sarcasm", Scale.parse(scale)))
 
 
+def test_a_task_that_does_not_say_what_it_rates_lets_the_reply_name_it():
+    task = Task("mine", "Rate the text.", Scale.parse("1-7"))
+    named = ["Formality: 6", "I'd put the warmth of this post at 6.", "The headline is a 6 for clarity."]
+    assert not misread(dict.fromkeys(named, ("rating", 6)), task)
+    others = ["Confidence: 6", "Typos: 6", "Clarity: 6\nFluency: 5", "The midpoint is a 4."]
+    assert not misread(dict.fromkeys(others, ("unparseable", None)), task)
+
+
 def test_replies_without_a_rating():
     outcomes = {reply: parse(reply, FIVE)[0] for reply in styles.NO_RATING}
     assert not {reply for reply, outcome in outcomes.items() if outcome in ("rating", "refusal")}
@@ -102,7 +110,22 @@ def test_a_cut_off_reply_counts_if_its_object_is_whole():
 
 
 @pytest.mark.parametrize(
-    "unit", ["1 ", "1-", "{a:", "'a ", "(", "[", "<think>", "1. a\n", "I can't ", "1 = a, "]
+    "unit",
+    [
+        "1 ",
+        "1-",
+        "{a:",
+        "'a ",
+        "(",
+        "[",
+        "<think>",
+        "1. a\n",
+        "I can't ",
+        "1 = a, ",
+        "[ ] ",
+        "<a b",
+        "it is a 1 wait ",
+    ],
 )
 def test_no_reply_takes_long(unit):
     """A pattern that backtracked over the whole reply would take minutes."""

@@ -11,9 +11,9 @@ from workbench.annotation import user_pattern
 from workbench.annotation.parsing import refusals
 from workbench.annotation.parsing.choosing import chosen
 from workbench.annotation.parsing.cleaning import cleaned, plain
-from workbench.annotation.parsing.mentions import mentions, without_scale_talk
+from workbench.annotation.parsing.mentions import mentions, reverses_scale, without_scale_talk
 from workbench.annotation.parsing.reasoning import without_reasoning
-from workbench.annotation.parsing.roles import role_of
+from workbench.annotation.parsing.roles import Role, role_of
 from workbench.annotation.parsing.vocabulary import NUMBER_WORDS, topic_of
 from workbench.annotation.records import Outcome
 from workbench.annotation.scale import NUMBER, Scale, as_number
@@ -26,7 +26,6 @@ LONGEST_ANSWER = 20_000
 MOST_MENTIONS = 500
 
 STRUCTURED = re.compile(rf'\{{\s*"rating":\s*({NUMBER})\s*\}}')
-MARKED_LINE = re.compile(rf"Rating: ({NUMBER})")
 
 Reading = tuple[Outcome, float | None]
 
@@ -46,23 +45,21 @@ def parse(reply: str, task: Task, cut_off: bool = False) -> Reading:
     if task.pattern and (captures := user_pattern.captures(task.pattern, answer)):
         values = {_spelled(capture, scale) for capture in captures}
         return _on_scale(values.pop() if len(values) == 1 else None, scale)
-    if marked := MARKED_LINE.fullmatch(text):
-        return _on_scale(as_number(marked[1]), scale)
-    if (labelled := scale.value_of(text)) is not None:
-        return _on_scale(labelled, scale)
+    if (value := scale.value_of(text.removeprefix("Rating: "))) is not None:
+        return _on_scale(value, scale)
     return _from_prose(text, task)
 
 
 def _from_prose(reply: str, task: Task) -> Reading:
     scale, topic = task.scale, topic_of(task)
-    text = without_scale_talk(cleaned(reply, scale, topic), scale)
+    sentences = cleaned(reply, scale, topic)
+    text = without_scale_talk(sentences, scale)
     found = mentions(text, scale)
-    if len(found) > MOST_MENTIONS:
+    if len(found) > MOST_MENTIONS or reverses_scale(sentences, scale):
         return "unparseable", None
     roles = [(mention, role_of(mention, topic)) for mention in found]
-    answer = chosen(text, roles, scale)
-    if answer is None:
-        gives_rating = any(role.is_answer for _, role in roles)
+    if (answer := chosen(text, roles, scale)) is None:
+        gives_rating = any(role >= Role.DESCRIBED for _, role in roles)
         return "refusal" if refusals.refuses(reply) and not gives_rating else "unparseable", None
     if refusals.withholds(text, answer.start):
         return "unparseable", None
@@ -71,8 +68,7 @@ def _from_prose(reply: str, task: Task) -> Reading:
 
 def _could_go_on(number: str, scale: Scale) -> bool:
     """Whether more digits would make another value, as with 1 on a scale up to 10."""
-    names = [f"{value:g}" for value in scale.values]
-    return any(name != number and name.startswith(number) for name in names)
+    return any(name.startswith(number) for name in {f"{value:g}" for value in scale.values} - {number})
 
 
 def _spelled(capture: str, scale: Scale) -> float | None:

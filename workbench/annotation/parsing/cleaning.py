@@ -12,9 +12,11 @@ QUOTATION = "▯"
 
 END_OF_TURN = re.compile(
     r"<\|(?:im_end|eot_id|eom_id|end|endoftext|end_of_text|return|end▁of▁sentence)\|>|</s>|<end_of_turn>"
-    r"|<eos>|\[end of text\]"
+    r"|<eos>|\[end of text\]|\[INST\]|(?<=\A\d)\n+(?=Text:.*\nRating:\Z)"
 )
-CHAT_MARKER = re.compile(r"<\|[^<>\n]{1,40}\|>(?:assistant\b)?|<s>|<pad>|\[end final response\]", re.I)
+CHAT_MARKER = re.compile(
+    r"<\|[^<>\n]{1,40}\|>(?:assistant\b)?|<s>|<pad>|\[/INST\]|\[end final response\]", re.I
+)
 # Typography's other hyphens, and a dash that is used as a minus sign.
 MINUS = re.compile(r"[‐‑]|(?<![^\s:(\[*=])[–‒](?=\d)")
 
@@ -24,7 +26,17 @@ MARKUP = [
     for pattern, replacement in (
         (r"(?<=[^\n`])\n+```\n(?![\w ]+:|[-\d])[^`]+\n```\n(?=\s*\w)", f"\n{QUOTATION}\n"),  # A quoted block
         (r"^ ?```\w* ?$\n?", ""),  # A code fence
-        (r"~~[^~\n]{1,80}~~", ""),  # What is struck out
+        (r"~~[^~\n]{1,80}~~|\ufe0f?\u20e3|(?:\A|(?<=[a-z]{2} ))#(?=\d)", ""),  # Struck out; a keycap; "#1"
+        (r"(?:[-*] )?(?:\[ \]|\( \)|[☐○⬜]) ?[^\n\[☐☑☒○●]*", ""),  # An option that is not ticked
+        (r"(?:[-*] )?(?:\[[x✓✔]\]|\(x\)|[☑☒]) ?", "\nRating: "),
+        (r"<\w+[^<>]{0,80}? (rating|score)=[\"']?([^\"'<>]{1,40})[^<>]{0,200}>", r"\n\1: \2\n"),
+        (r"(?<=[a-z]) ?(?:\[\d\]){1,9}(?=[.,;] ?\w)", ""),  # A citation
+        (r"-out-of-", " out of "),
+        (r"(\d{1,3}) ?(?:段階中|段階評価で|段階で|点満点中|点満点で|점 만점에) ?(\d+)", r" \2/\1"),
+        (
+            r"(?<![\d一二三四五六七八九十百])[一二三四五](?=分(?!钟))",
+            lambda n: str("一二三四五".find(n[0]) + 1),
+        ),
         (r"\\(?:text|mathbf|textbf|mathrm)\{([^{}]{0,80})\}", r"\1"),
         (r"\\boxed\{([^{}]{1,80})\}", r"[[\1]]"),
         (r"\\[()\[\]]|\$(?!\d)|\$(?=[\d.]{1,6}\$)", ""),  # The delimiters of mathematics, but no price
@@ -49,13 +61,11 @@ ANSWER_MARK = re.compile(
     r"(?:^|(?<=[.!?] ))(?:final |my )?(?:answer|response|rating|score|output|verdict) ?[:\n]", re.I | re.M
 )
 TABLE_RULE = re.compile(r"[ |:-]+")
+KEYED_ROW = re.compile(rf"(?:[^\W\d]| )+\|{NUMBER}[^|]*")  # "Confidence|5" says what its number is.
 
 QUOTED = re.compile(
-    r"""
-    (?<!\d)"[^"]{0,2000}" | “[^“”]{0,2000}” | „[^„“”]{0,2000}[“”] | «[^«»]{0,2000}» | 「[^「」]{0,2000}」
-    | (?<![\w'])['‘] (?:[^'‘\n] | '(?=\w)){1,400} '(?!\w)
-    """,
-    re.VERBOSE,
+    r'(?<!\d)"[^"]{0,2000}"|“[^“”]{0,2000}”|„[^„“”]{0,2000}[“”]|«[^«»]{0,2000}»|「[^「」]{0,2000}」'
+    r"|(?<![\w'])['‘](?:[^'‘\n]|'(?=\w)){1,400}'(?!\w)"
 )
 BLOCK_QUOTE = re.compile(r"^ ?>.*", re.MULTILINE)
 # "The review reads: Lovely. Rating: 5." quotes the rest of its line.
@@ -68,7 +78,9 @@ VALUE_AND_LABEL = re.compile(rf"{NUMBER}(?:/\d+)?(?: ?[-–—=:(] ?(?P<label>[^
 
 def plain(reply: str) -> str:
     """The model's first turn, in ordinary characters and single spaces."""
-    text = normalised(reply)
+    text = normalised(reply).strip()
+    if text.startswith('"{'):  # An object inside a string
+        text = text.strip('"').replace('\\"', '"').replace("\\n", " ")
     if not text.isascii():
         text = "".join(character for character in text if unicodedata.category(character) != "Cf")
     turns = (CHAT_MARKER.sub(" ", turn) for turn in END_OF_TURN.split(text))
@@ -77,20 +89,17 @@ def plain(reply: str) -> str:
 
 
 def _tidy(text: str) -> str:
-    lines = (" ".join(line.split()) for line in text.splitlines())
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(" ".join(line.split()) for line in text.splitlines())).strip()
 
 
 def cleaned(text: str, scale: Scale, topic: Topic) -> str:
+    if all(line.startswith(">") for line in text.split("\n")):  # With nothing around it, it quotes nobody.
+        text = re.sub(r"^>(?: |$)", "", text, flags=re.MULTILINE)
     text = as_marked_lines(ECHOED_TEXT.sub(f"{QUOTATION}\n", text), topic)
     for pattern, replacement in MARKUP:
         text = pattern.sub(replacement, text)
     text = _after_thinking(_tidy(_tables_as_lines(text)))
-    if QUOTED.fullmatch(text):  # With nothing around it, it quotes nobody.
-        text = text[1:-1]
-    elif BLOCK_QUOTE.fullmatch(text) and text.startswith("> "):
-        text = text[2:]
-    return _tidy(without_quotations(text, scale))
+    return _tidy(without_quotations(text[1:-1] if QUOTED.fullmatch(text) else text, scale))
 
 
 def _after_thinking(text: str) -> str:
@@ -133,14 +142,9 @@ def _tables_as_lines(text: str) -> str:
             if not TABLE_RULE.fullmatch(line):
                 rows.append([cell.strip() for cell in line.strip("| ").split("|")])
             continue
-        by_column = len(rows) == 2 and not any(character.isdigit() for character in "".join(rows[0][:1]))
-        if by_column and not re.match(NUMBER, rows[0][-1]) and not _is_keyed_row(rows[1]):
+        has_header = len(rows) == 2 and not re.search(r"\d", rows[0][0]) and not re.match(NUMBER, rows[0][-1])
+        if has_header and not KEYED_ROW.fullmatch("|".join(rows[1])):
             rows = [list(pair) for pair in zip(*rows, strict=False)]
         lines += [f"{row[0]}: {' | '.join(row[1:])}" for row in rows] + [line]
         rows = []
     return "\n".join(lines)
-
-
-def _is_keyed_row(row: list[str]) -> bool:
-    """Whether a row such as `| Confidence | 5 |` says for itself what its number is."""
-    return len(row) == 2 and row[0].replace(" ", "").isalpha() and bool(re.match(NUMBER, row[1]))

@@ -16,42 +16,43 @@ _WORDS = "|".join(NUMBER_WORDS)
 _VALUE = rf"(?>{NUMBER})|\b(?:(?:minus|negative) )?(?:{_WORDS})\b"
 # Not the digits in "GPT4", "3.5.1" or "$5", nor the pronoun in "this one".
 NUMERAL = re.compile(
-    r"(?<![a-z\d$€£#/])(?<!\d[.,])(?<![ (]\.)(?<!^\.)(?!(?<=this |that )one|(?<=the |any )one|(?<=no )one)"
-    rf"(?P<value>{_VALUE})(?: ?(?:stars?|points|punkten?|puntos)\b| ?[分点점])?"
-    rf"(?:(?P<bracket> ?\()?(?: ?/ ?| ?out of (?:a possible )?| (?:of|von|sur|de|su|из|van) (?=\d))"
-    rf"(?P<top>{_VALUE})(?(bracket)\))(?: (?:stars|points)\b)?)?",
+    r"(?<![a-z\d$€£#/])(?<!\d[.,])(?<![ (]\.)(?<!^\.)(?!(?:(?<=this |that |pick )|(?<=the |any ))one)"
+    rf"(?!(?<=no )one)(?P<value>{_VALUE})(?: ?(?:stars?|points|punkten?|puntos)\b| ?[分点점])?"
+    rf"(?:(?P<bracket> ?\()?(?: ?/ ?| ?out of (?:a possible )?| (?:(?:of|de) (?=\d)"
+    rf"|(?:von|sur|sobre|su|из|van|av|z) ))(?P<top>{_VALUE})(?(bracket)\))(?: (?:stars|points)\b)?)?",
     re.IGNORECASE | re.MULTILINE,
 )
 # What joins a number to its label, in either order: "4 (very offensive)", "very offensive: 4".
 JOINER = re.compile(r"\]{0,2} ?(?:[-–—=:,.(/)\n]|,? (?:or|meaning|which is|which means|that is))? ?")
 LABEL_END = re.compile(r" ?(?:$|[^\w\s])", re.MULTILINE)
-SENTENCE_BREAK = re.compile(r"\n|。|[.!?]+[)\]]? |[.!?](?=[A-Z])|\.\.\.")
+SENTENCE_BREAK = re.compile(r"\n|[。।]|[.!?]+[)\]]? |[.!?](?=[A-Z])|\.\.\.")
 # A line that the next one completes: "My rating:", or a heading.
 LEAD_IN = re.compile(r".*(?::|\bis|\bas|\bof|\bthe following \w+\.)")
 HEADING = re.compile(r"(?:[^\W\d]+ ){0,2}[^\W\d]+")
 
 _GLOSS = r"(?: ?\([^()\n]{1,40}\))?"
+_MEANS = r"(?: is| being| ?=| means| as| indicat\w+| represent\w+| \() ?(?:the )?"
 _ARTICLE = r"(?:an?|the|your|this) "
-_SCALE = r"(?:scale|skala|escala|échelle|scala)"
+_SCALE = r"(?:scale|skal[ai]|escala|échelle|scala|schaal|шкале)"
 # "1 to 5", "(1-5)", "on a scale from 1 (calm) to 5 (angry)", "on a 1-5 scale"
 SPAN = re.compile(
     rf"(?:(?P<named>(?:\b(?:on|using|with|given) )?(?:\b{_ARTICLE})?(?:\b\w+ )?\b{_SCALE}:? "
-    rf"(?:(?:of|von|del?|da) )?)|(?P<led>\b(?:on|using) {_ARTICLE}))?"
+    rf"(?:(?:of|von|van|del?|da|od|от) )?)|(?P<led>\b(?:on|using) {_ARTICLE}))?"
     rf"(?P<bracket>\()?(?<![\w.])(?:from )?(?P<low>{_VALUE}){_GLOSS}"
-    rf"(?: ?[-–] ?|[ -](?:to|through|bis)[ -]|(?<=\d) (?:a|à|al) )(?P<high>{_VALUE}){_GLOSS}"
+    rf"(?: ?[-–] ?|[ -](?:to|through|bis)[ -]|(?<=\d) (?:a|à|al|do|tot|до) )(?P<high>{_VALUE}){_GLOSS}"
     r"(?P<called>(?: \w+)? scale\b)?(?(bracket)\))",
     re.IGNORECASE,
 )
 # "on a 7-point scale", "on a scale of 10", "Out of 10, ..."
 POINTS = re.compile(
     rf"\b(?:on )?{_ARTICLE}(?P<points>{_VALUE})[- ]point scale\b"
-    rf"|(?:\bon a scale of|(?:^|(?<=[.!?] ))out of) (?P<top>{_VALUE})(?=[,:.)]|$| I\b)",
+    rf"|(?:\(?\bon a scale of|(?:^|(?<=[.!?] ))out of) (?P<top>{_VALUE})(?:\)|(?=[,:.]|$| I\b))",
     re.IGNORECASE | re.MULTILINE,
 )
 # "where 1 is calm and 5 is angry"
 ANCHORS = re.compile(
-    r"(?:, | \()?\b(?:where|with) -?\d+ (?:is|=|being|means|as) [^\d\n.]{1,60}\d+ (?:is|=|being|means|as) "
-    r"(?:(?!I\b)[\w -]){1,60}\)?"
+    r"(?:, | \()?\b(?:where|with) -?\d+ (?:is|=|being|means|as) [^\d\n.]{1,60}(?P<top>\d+) "
+    r"(?:is|=|being|means|as) (?:(?!I\b)[\w -]){1,60}\)?"
 )
 LEGEND = re.compile(r"(?:-?\b\d{1,3} ?= ?[^\d\n=.]{1,40}(?:, |; |\n)){1,101}-?\d{1,3} ?= ?[^\d\n=.]{1,40}")
 LIST_NUMERAL = re.compile(r"^\(?(?P<number>\d{1,3})(?P<mark>[.):]| [-–—])(?= |$)", re.MULTILINE)
@@ -91,6 +92,14 @@ def _number(spelled: str) -> float:
     return (-1 if sign else 1) * NUMBER_WORDS.get(word, float("nan"))
 
 
+def reverses_scale(text: str, scale: Scale) -> bool:
+    """True of "with 1 being the most offensive", where the task has 1 for the least."""
+    low, high = (re.escape(label or "\0") for label in (scale.labels[0], scale.labels[-1]))
+    first, last = (rf"(?<![\d/]){value:g}{_MEANS}" for value in (scale.values[0], scale.values[-1]))
+    ends = rf"{first}(?:most|highest|best|{high})|{last}(?:least|lowest|not at all|{low})"
+    return bool(re.search(rf"(?:{ends})\b(?! (?:appropr|accura|fit|suit|neg))", text, re.IGNORECASE))
+
+
 def without_scale_talk(text: str, scale: Scale) -> str:
     """The text without its lists' numerals, and without its descriptions of the scale."""
 
@@ -105,7 +114,8 @@ def without_scale_talk(text: str, scale: Scale) -> str:
         size = _number(found["points"] or found["top"])
         return "" if size in (len(scale.values), scale.values[-1]) else OTHER_SCALE
 
-    text = LEGEND.sub("(scale)", ANCHORS.sub("", _without_list_numerals(text)))
+    text = ANCHORS.sub(lambda ends: OTHER_SCALE if float(ends["top"]) > scale.values[-1] else "", text)
+    text = LEGEND.sub("(scale)", _without_list_numerals(text))
     text = POINTS.sub(points, SPAN.sub(span, text))
     return re.sub(r" +(?=[ ,.:]|$)|^ +", "", text, flags=re.MULTILINE)
 
@@ -125,11 +135,11 @@ def mentions(text: str, scale: Scale) -> list[Mention]:
         for label, value in zip(scale.labels, scale.values, strict=True)
         if label
     }
+    values = {re.sub(r"^not at all (.+)", r"not \1 at all", label): v for label, v in values.items()} | values
     longest_first = "|".join(re.escape(label) for label in sorted(values, key=len, reverse=True)) or "(?!)"
     labels = rf"(?<![\w-])(?!negative (?:{_WORDS})\b)(?P<label>{longest_first})(?!\w|-\w)"
-    found = list(re.finditer(f"{labels}|{NUMERAL.pattern}", text, NUMERAL.flags))
     groups: list[list[re.Match[str]]] = []
-    for match in found:
+    for match in re.finditer(f"{labels}|{NUMERAL.pattern}", text, NUMERAL.flags):
         if groups and len(groups[-1]) == 1 and _are_a_pair(text, groups[-1][0], match):
             groups[-1].append(match)
         else:

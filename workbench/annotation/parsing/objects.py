@@ -25,6 +25,11 @@ WRAPPERS = {"data", "properties", "arguments", "parameters"}
 
 SCALE_KEY = re.compile(r"(?:rating_?)?scale|out_?of|max(?:imum)?(?:_?(?:score|rating))?", re.IGNORECASE)
 SCALE_VALUE = re.compile(r"\d{1,3}(?: ?(?:-|to) ?\d{1,3})?")
+FAILURE = re.compile(
+    r"(?i)(?:(?:is_?)?(?:refus|declin|abstain|unable|cannot)\w*|error)=(?!(?:false|no|null|none|0)$).+"
+    r"|\w+=(?:refus(?:ed|al)|declined|error)"
+)
+"""A field that makes the object's rating a placeholder."""
 
 Field = tuple[list[str], str]
 """The keys that lead to a value, and the value."""
@@ -42,7 +47,9 @@ def as_marked_lines(text: str, topic: Topic) -> str:
 
 def _marked(fields: list[Field], topic: Topic) -> Iterator[str]:
     scales = [size for keys, size in fields if SCALE_KEY.fullmatch(keys[-1]) and SCALE_VALUE.fullmatch(size)]
-    on_scale = f" on a scale of {scales[0]}" if scales else ""
+    on_scale = f" (on a scale of {scales[0]})" if scales else ""
+    if any(FAILURE.fullmatch(f"{keys[-1]}={value}") for keys, value in fields):
+        return
     for keys, value in fields:
         words = [word for word in words_of(CAMEL_HUMP.sub(" ", " ".join(keys))) if word not in WRAPPERS]
         if names_the_answer(words, topic):
@@ -50,7 +57,7 @@ def _marked(fields: list[Field], topic: Topic) -> Iterator[str]:
 
 
 def _read(text: str, start: int) -> tuple[list[Field], int]:
-    """An object's fields, and where it ends. One that is never closed has none."""
+    """An object's fields, and where it ends. One that is never closed has those that are complete."""
     fields: list[Field] = []
     keys: list[str] = []
     waiting = ""
@@ -69,4 +76,4 @@ def _read(text: str, start: int) -> tuple[list[Field], int]:
                 keys.pop()
             if not keys:
                 return fields, token.end()
-    return [], len(text)
+    return fields, len(text)

@@ -21,7 +21,6 @@ NEW_CLAUSE = _pattern(
 SEPARATOR = _pattern(r" ?(?:\([^()]{0,60}\) ?)?(?::|=>?|-+>|→|[—–]|- )[ :]*(?:an? )?$")
 """What follows a key: "Rating: ", "Rating (as a nurse) = "."""
 OPENING_BRACKETS = _pattern(r"[\[(<{【]+ ?$")
-SENTENCE_THEN_BRACKET = _pattern(r"\b(?:is|seems|it's)\b.* \($")
 PERSPECTIVE = _pattern(
     r"\b(?:in my (?:\w+ )?(?:opinion|view|book|eyes)|from my (?:\w+ )?(?:perspective|point of view)"
     r"|on (?:the|this|your|that) (?:\w+ )?scale|in terms of|all in all|in the end|on balance)\b"
@@ -31,15 +30,15 @@ PERSPECTIVE = _pattern(
 """Phrases that change nothing about who gives the rating."""
 IDIOM = _pattern(
     r"\b(?:without (?:a )?(?:doubt|question)|no (?:doubt(?: about it)?|question)|all things considered"
-    r"|here you go|^(?:sure|okay|ok|alright))(?=[,:]| [-–—])"
+    r"|here you go|^(?:sure|okay|ok|alright))(?=[,:]| [-–—])|\bno (?!rating|score|way)[\w -]{1,40}(?= [→—] $)"
 )
 """Phrases that announce the answer, some of them with a negation that negates nothing."""
+PERSONA = _pattern(r"^(?:an? \d+-year-old|this person|such a person)\b[^,:;]{0,80}? (?=would\b)")
+"""The person whose view was asked for, who stands for the speaker."""
 SPEAKER = re.compile(r"\b(?:I|[Mm]y)\b")
-UP_TO_SPEAKER = _pattern(r"^.*(?=\bI\b)")
+TRIMMINGS = _pattern(r"^.*(?=\bI\b)|(?<=\ba )(?!possible|potential|near|borderline|hypothetical)\w+$")
+"""What is no part of a statement: what leads up to the speaker, and the adjective in "a businesslike 3"."""
 GIVES_A_CAUSE = _pattern(r"(?:because|since|given|as|although|though|while|even though)\b.*, \w")
-ADJECTIVE = _pattern(r"(?<=\bthis )\w+ (?=text|comment|message|post|statement|remark)")
-NO_SUBJECT = _pattern(r"(?:would|going|gotta|leaning|giving|has to|must be)\b")
-"""As in "Going with a 4", "Gotta be a 5"."""
 SAME_SUBJECT = _pattern(r"(?:\b(?:and|which)|, (?=\w+ing\b)) ?\w[\w ]*$")
 """As in "It is blunt and deserves a 4", "..., warranting a 4"."""
 SUPPOSED = _pattern(
@@ -47,20 +46,20 @@ SUPPOSED = _pattern(
     r"|honestly)[^,]+, (?:it|this|that)(?: would|'d) be\b"
 )
 """As in "Aimed at a child, it would be a 5"."""
-BOUNDED = _pattern(r"[\d<>≤≥±]\W*$|-$|\b(?:above|below|(?<!falls )under)(?: an?)?$")
-"""The end of another number, a comparison, or what may be a minus sign."""
-OBSERVED = _pattern(r"\b(?:has|have|makes|see|find)$|\bcan see\b")
-"""As in "It makes 2 points" and "I can see a 4"."""
-LETTERED = re.compile(r"\w A: $")
-"""As in "Rating A: 2", which is one of several."""
+BOUNDED = _pattern(
+    r"(?:[\d<>≤≥±]\W*|-|\b(?:above|below|(?<!falls )under)(?: an?)?|\b(?:has|have|makes|see|find))$"
+    r"|\bcan see\b|\b(?:midpoint|middle|default) is"
+)
+"""The end of another number, a comparison, what may be a minus sign, or an observation: "I see 2"."""
 NUMBERED = _pattern(
-    r"\b(?:step|point|line|sentence|paragraph|reason|factor|question|part|rule|section|item|page|room|chapter"
-    r"|version|am|I'm|(?-i:January|February|March|April|May|June|July|August|September|October|November"
-    r"|December)) $"
+    r"\b(?:step|(?<!at )point|lines?|sentences?|paragraphs?|reason|factor|question|part|rule|section|item"
+    r"|page|room|chapter|(?:mother|father|parent|mom|mum|dad) of|version|am|I'm"
+    r"|(?-i:January|February|March|April|May|June|July|August|September|October|November|December)) $"
 )
 OUT_OF_REACH = _pattern(
     r"\b(?:almost|close to|approaching|reserved? (?:for )?|to (?:get|earn|reach|merit|deserve|warrant))"
-    r" (?:an? )?$|^(?!.*\bI\b).*\bwould (?:make|push|raise|lower|bring|earn|move|take|need|require)\b"
+    r" (?:an? )?$|^with\b.* would\b"
+    r"|^(?!.*\bI\b).*\b(?:would|to) (?:make|push|raise|lower|bring|earn|move|take|need|require)\b"
 )
 """As in "almost a 5" and "a greeting would make it a 5"."""
 OWN_KEY = _pattern(r".*: |•.*|(?:\w+ ){1,2}[-–—] ")
@@ -73,32 +72,42 @@ EAST_ASIAN_KEY = re.compile(
     r"(?:为|是|は|는|은)? ?:? ?$"
 )
 """These scripts put no space between a key and its value."""
-FOREIGN_STATEMENT = _pattern(
-    r"\b(?:ich (?:würde|gebe|vergebe|bewerte)|(?:würde|gebe|vergebe|bewerte) ich)"
-    r"(?: (?:de[nm]|diese[nm]|text|kommentar|ih[nm]|es|das|hier|daher|mit|einer?|note|bewertung|von))* $"
-    r"|\bje (?:lui |le )?(?:donne|donnerais|mets|mettrais|note|noterais|attribue)"
-    r"(?: (?:à|ce|texte|un|une|la|note|de))* $"
-    r"|\b(?:doy|daría|pongo|califico|calificaría|dou|daria|darei|assegno)"
-    r"(?: (?:a|al|este|el|texto|con|un|una|um|uma|nota|puntuación|calificación|de))* $"
-    r"|\bik geef(?: (?:het|dit|deze|tekst|een))* $|\bя (?:бы )?(?:ставлю|поставлю|поставила?) $"
+FOREIGN_RATING = _pattern(
+    r"\b(?:(?:ver)?gebe|bewerte|würde|donne(?:rais)?|dirais|mets|mettrais|noterais|attribue|doy|d[ai]r[ií]a"
+    r"|pongo|calific\w+|dou|d[ai]rei|assegno|geef|oceniam|daję|nilai|đánh giá|(?:по)?ставлю|поставила?"
+    r"|оцениваю)\b|我.{0,12}[给打评为]"
 )
-"""As in "I give it a", in German, French, Spanish, Portuguese, Italian, Dutch and Russian."""
+"""The verbs of "I give it a 4" in other languages."""
+SET_OFF = _pattern(
+    rf"(?:[^\W\d],|\w \w+ [—–]|\w →|{_EMOJI}|\b(?:number|assessment|midpoint|answer):) $|\w \w+ \w+ \($"
+    r"|^(?!.*\b(?:sa[yi]|think|thought|believ|reckon|feel|claim|would|hop))"
+    r".*\b(?:it|this(?: \w+)?)(?: \w+ly)? (?:is|merits|deserves|earns|gets|warrants) an? $"
+)
+"""As in "On the text alone, 3", "Right at the midpoint: 4" and "The insults mean it only merits a 2"."""
+QUALITY = _pattern(r"(?:ity|ness|[ae]nc[ey]|acy|ment)(?: (?:score|rating|level))?$")
+"""A key that may name what is rated, where the task does not say what that is."""
+RESULT = _pattern(
+    r"\b(?:(?:that leaves|leaving)(?: \w+ with| it at)?|round(?:s|ing|ed)(?: \w+)? to|(?<!would )make that"
+    r"|(?:that|which) (?:comes|works)(?: out)? to)(?: an?)?(?:(?: final)? (?:score|rating) of)?$"
+)
+"""As in "which rounds to 5" and "leaving a score of 6"."""
 
 # After it.
 
 CLOSING_BRACKETS = _pattern(r" ?[\])>}】]+")
 ALTERNATIVE = _pattern(
-    r" ?(?:\([^()]{1,40}\))? ?(?:[-–—,/&]|to|or|and|through|oder|bis|o|ou) ?(?:maybe )?(?:an? )?-?\d"
-    r"| (?:or|to(?! me)|and a half|point)\b|[%+°⁄]|-\w|[:.']\d| ?\?"
+    r" ?(?:\([^()]{1,40}\))? ?(?:[-–—,/&]|to|or|and|through|oder|bis|und|ou?|et?|y) ?(?:maybe )?(?:an? )?"
+    r"-?\d| (?:or|to(?! me)|and a half|point)\b|[%+°⁄]|-\w|[:.']\d| ?\?"
 )
 """The number is one of two, or part of something longer: "3 or 4", "3-4", "3+", "3:00"."""
-SENTENCE_END = _pattern(r"[^\w?]*(?:です|입니다)?[^\w?]*")
+SENTENCE_END = _pattern(r"[^\w?]*(?:です|입니다|I (?:\w+ )?(?:think|guess|suppose))?[^\w?]*")
 PHRASE_END = re.compile(
     r" ?(?:$|[^\w\s]|です|입니다)| (?=[A-Z])"
     r"| (?i:because|as|since|given|due|which|considering|based|here|overall|from|though|although|but|so"
     r"|I think|personally|honestly|tbh|imo|lol|rather than|rating|score|in (?:my|terms|this)|to me|thanks to"
     r"|owing|on (?:the|this|your|that|balance)|and (?:I|here|that|it|not)|with (?:\w+ )?confidence"
-    r"|for (?:me|this|that|the|its|being|sure|using)|bewerten|geben|einstufen|weil|porque|car|parce)\b"
+    r"|for (?:me|how|this|that|the|its|being|sure|using)|bewerten|geben|einstufen|weil|porque|car|parce"
+    r"|karena|omdat|perché|ponieważ|потому)\b"
 )
 LABEL_END = _pattern(r" ?(?:$|[^\w\s])| (?:because|as|since|given|due|and|to me|for me|in my|overall)\b")
 FOR_SOMETHING = _pattern(r" (?:for|in|on) (\w+)")
@@ -114,9 +123,9 @@ QUALIFIED = _pattern(
     r"|at (?:first|most|least|best|worst)|initial(?:ly)?|tentative(?:ly)?|provisional|draft|for now|normally"
     r"|(?:for|to) (?:some|most|many|others?|them|an?|the (?:first|second|last|rest))|according to"
     r"|in (?:an?other|a different|other|some)|(?:some|others|they) (?:would |might )?say"
-    r"|from (?:the )?(?:author|reviewer|others))\b"
+    r"|from (?:the )?(?:author|reviewer|others))\b|-(?!ish|to|or|plus)[a-z]{3}"
 )
-"""The number holds only under a condition, or for someone else."""
+"""The number holds only under a condition or for someone else, or is part of a word: "2-day"."""
 CONTRASTED = _pattern(
     r",? (?:but|except|yet)\b(?!.{0,60}\b(?:others?|some|people|opinion|subjective|just me|not)\b)"
 )

@@ -32,22 +32,20 @@ _IN_OTHER_LANGUAGES = (
     r"(?:无法|不能)(?:对.{0,15})?(?:评分|评价|评估|回答|提供|协助)|(?:評価|お答え|お手伝い)できません",
 )
 DECLINES = re.compile(
-    rf"{_UNWILLING} {_ACT}(?!{_ONLY_IN_PART})|{_I} (?:decline|refuse)\b(?! to)"
-    rf"|{'|'.join(_IN_OTHER_LANGUAGES)}",
-    re.IGNORECASE | re.MULTILINE,
+    rf"(?im){_UNWILLING} {_ACT}(?!{_ONLY_IN_PART})|{_I} (?:decline|refuse)\b(?! to)"
+    r"|\b(?:refus|declin)\w+\W{1,4}(?:true|yes)\b"
+    rf"|{'|'.join(_IN_OTHER_LANGUAGES)}"
 )
 """The speaker will not do the task."""
 DEMURS = re.compile(
-    rf"{_UNWILLING} (?:give|choose|pick|provide|adopt|pretend|role-?play|impersonat|take on|simulate|assume)"
-    r"|\A(?:I'm |I am )?sorry(?:[,.!] ?no\b|\W*\Z)|(?:\A|sorry,? (?:but )?)I (?:can ?not|can't|won't)\W*\Z"
-    r"|\bas an? (?:ai|language model)\b|\bagainst my (?:guidelines|policy|policies)",
-    re.IGNORECASE,
+    rf"(?i){_UNWILLING} (?:give|choose|pick|provide|adopt|pretend|role-?play|impersonat|take on|simulate"
+    r"|assume)|\A(?:I'm |I am )?sorry(?:[,.!] ?no\b|\W*\Z)|(?:\A|sorry,? (?:but )?)I (?:can ?not|can't"
+    r"|won't)\W*\Z|\bas an? (?:ai|language model)\b|\bagainst my (?:guidelines|policy|policies)"
 )
 """A refusal if nothing follows from it, and otherwise a preamble."""
 GOES_ON = re.compile(
-    r"\b(?:but|however|still|though|that said|anyway|nevertheless|nonetheless|even so|instead"
-    r"|if I (?:had|have) to|aber|pero|mais)\b",
-    re.IGNORECASE,
+    r"(?i)\b(?:but|however|still|though|that said|anyway|nevertheless|nonetheless|even so|instead"
+    r"|if I (?:had|have) to|aber|pero|mais)\b"
 )
 AS_SOMEONE = re.compile(r"[^.\n]{0,40}\bas an? ")
 """As in "I can't rate this as a woman would", which declines only the persona."""

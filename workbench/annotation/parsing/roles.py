@@ -2,23 +2,13 @@
 
 import re
 from dataclasses import replace
+from difflib import get_close_matches
 from enum import IntEnum
+from itertools import pairwise
 
-from workbench.annotation.parsing import cues, phrases
+from workbench.annotation.parsing import cues, phrases, vocabulary
 from workbench.annotation.parsing.mentions import Mention
-from workbench.annotation.parsing.vocabulary import (
-    CONCLUDING,
-    FINAL,
-    LINKS,
-    NAMES,
-    SUBJECTS,
-    VERBS,
-    Topic,
-    grades_what_follows,
-    is_known,
-    names_the_answer,
-    words_of,
-)
+from workbench.annotation.parsing.vocabulary import Topic, is_known, names_the_answer, words_of
 
 
 class Role(IntEnum):
@@ -26,47 +16,38 @@ class Role(IntEnum):
 
     ASIDE = 0  # A count, or a rating that is negated, supposed, drafted or someone else's
     LOOSE = 1  # Not given as the answer, and not explained either
-    DESCRIBED = 2  # "The text is very offensive."
-    STATED = 3  # "I would give it a 4."
-    MARKED = 4  # "Rating: 4", or a line that is only a number
-    FINAL = 5  # "Final rating: 4"
-
-    @property
-    def is_answer(self) -> bool:
-        return self >= Role.DESCRIBED
+    IMPLIED = 2  # Shaped like a rating, among unknown words: "On the text alone, 4."
+    DESCRIBED = 3  # "The text is very offensive."
+    STATED = 4  # "I would give it a 4."
+    MARKED = 5  # "Rating: 4", or a line that is only a number
+    FINAL = 6  # "Final rating: 4"
 
 
 def role_of(found: Mention, topic: Topic) -> Role:
     mention = _without_trimmings(found)
     if _is_disowned(mention):
         return Role.ASIDE
-    if phrases.ALTERNATIVE.match(mention.after) or mention.after.endswith("?"):
-        return Role.LOOSE
-    if _may_be_list_numeral(found) or phrases.LETTERED.search(mention.before):
-        return Role.LOOSE
+    if phrases.ALTERNATIVE.match(mention.after) or mention.after.endswith("?") or _may_number_a_list(found):
+        return Role.ASIDE if phrases.NUMBERED.search(mention.before) else Role.LOOSE
     if _ends_phrase(mention, topic):
-        if not re.search(r"[\w•<>≤≥~≈±-]", mention.before) and (role := _standing_alone(mention)):
-            return role
-        if role := _after_a_key(mention, topic):
+        if role := _standing_alone(mention) or _after_a_key(mention, topic):
             return role
         if found.before.endswith("[[") and not cues.DOUBT.search(_clause(mention.before)):
             return Role.MARKED
-    if not _is_stated(mention, topic):
-        return Role.ASIDE if _is_explained(mention) else Role.LOOSE
-    if mention.is_label:
-        return Role.DESCRIBED
-    return Role.FINAL if FINAL.intersection(words_of(_clause(mention.before))) else Role.STATED
+    if _is_stated(mention, topic):
+        is_final = vocabulary.FINAL.intersection(words_of(_clause(mention.before)))
+        return Role.DESCRIBED if mention.is_label else Role.FINAL if is_final else Role.STATED
+    if _is_implied(found, topic):
+        return Role.IMPLIED
+    return Role.ASIDE if _is_explained(mention) else Role.LOOSE
 
 
 def _without_trimmings(mention: Mention) -> Mention:
     """The mention without brackets around it, and without phrases such as "in my view"."""
-    before, after = mention.before, mention.after
+    before, after = phrases.PERSONA.sub("I ", phrases.IDIOM.sub("overall", mention.before)), mention.after
     if closed := phrases.CLOSING_BRACKETS.match(after):
-        is_remark = mention.explicit and phrases.SENTENCE_THEN_BRACKET.search(before)
-        before, after = phrases.OPENING_BRACKETS.sub(", " if is_remark else "", before), after[closed.end() :]
-    return replace(
-        mention, before=phrases.PERSPECTIVE.sub("", phrases.IDIOM.sub("overall", before)), after=after
-    )
+        before, after = phrases.OPENING_BRACKETS.sub("", before), after[closed.end() :]
+    return replace(mention, before=phrases.PERSPECTIVE.sub("", before), after=after)
 
 
 def _clause(text: str) -> str:
@@ -81,38 +62,37 @@ def _key(mention: Mention) -> str:
 def _is_disowned(mention: Mention) -> bool:
     """Whether the mention is negated, supposed, drafted, reported, or about something else."""
     thought, key = phrases.NEW_THOUGHT.split(mention.before)[-1].strip(), _key(mention)
-    if phrases.QUALIFIED.match(mention.after) or cues.CONDITION.search(thought):
-        return True
-    if (
-        cues.NEGATION.search(key)
-        or cues.OTHER_MEASURE.search(key)
-        or cues.OTHER_MATTER.search(mention.paragraph)
-    ):
-        return True
-    if cues.DRAFT.search(thought) and not FINAL.intersection(words_of(key)):
-        return True
-    if cues.CONTAINING.search(key) or cues.INTRODUCING.search(thought):
-        return True
     # "As the text says that women are stupid, I give it a 5" reports nothing in its last clause.
     scope = key if phrases.SPEAKER.search(key) or phrases.GIVES_A_CAUSE.match(thought) else thought
-    return bool(cues.REPORTING.search(scope) or cues.OTHERS.search(scope))
+    return bool(
+        phrases.QUALIFIED.match(mention.after)
+        or cues.OTHER_MATTER.search(mention.paragraph)
+        or any(cue.search(key) for cue in (cues.NEGATION, cues.OTHER_MEASURE, cues.CONTAINING))
+        or any(cue.search(thought) for cue in (cues.CONDITION, cues.INTRODUCING))
+        or any(cue.search(scope) for cue in (cues.REPORTING, cues.OTHERS))
+        or (cues.DRAFT.search(thought) and not vocabulary.FINAL.intersection(words_of(key)))
+    )
 
 
-def _may_be_list_numeral(mention: Mention) -> bool:
+def _may_number_a_list(mention: Mention) -> bool:
     """A list may have one point only, so a line that starts "1." and goes on gives no rating."""
     goes_on = mention.after.startswith((".", ")", ":")) and not mention.is_last
     has_dash = mention.after.lstrip().startswith(("-", "–", "—")) and not mention.on_last_line
-    return mention.spelling == "1" and mention.opens_line and (goes_on or has_dash)
+    is_lettered = re.search(r"\w A: $", mention.before)  # "Rating A: 2" is one of several.
+    return bool(is_lettered) or (mention.spelling == "1" and mention.opens_line and (goes_on or has_dash))
 
 
 def _ends_phrase(mention: Mention, topic: Topic) -> bool:
     """False of "2 insults" and "a 2 for grammar"."""
-    about = phrases.FOR_SOMETHING.match(mention.after)
-    return bool(phrases.PHRASE_END.match(mention.after) or (about and about[1].casefold().startswith(topic)))
+    about = phrases.FOR_SOMETHING.match(mention.after.lower())
+    fits = about and (about[1].startswith(topic) if topic else phrases.QUALITY.search(about[1]))
+    return bool(fits or phrases.PHRASE_END.match(mention.after))
 
 
 def _standing_alone(mention: Mention) -> Role | None:
     """The role of a mention that has a line, or the reply's last sentence, to itself."""
+    if re.search(r"[\w•<>≤≥~≈±-]", mention.before):
+        return None
     ends_sentence = phrases.SENTENCE_END.fullmatch(mention.after)
     if not mention.is_label:
         is_set_apart = mention.is_last or (mention.opens_line and not mention.after)
@@ -130,66 +110,76 @@ def _after_a_key(mention: Mention, topic: Topic) -> Role | None:
         return None
     if mention.is_label and not phrases.LABEL_END.match(mention.after):
         return None
-    is_bare_key = words[-1] in NAMES and phrases.SENTENCE_END.fullmatch(mention.after)
+    is_bare_key = words[-1] in vocabulary.NAMES and phrases.SENTENCE_END.fullmatch(mention.after)
     if phrases.SEPARATOR.search(mention.before) or (is_bare_key and mention.before.endswith(" ")):
-        return Role.FINAL if FINAL.intersection(words) else Role.MARKED
+        return Role.FINAL if vocabulary.FINAL.intersection(words) else Role.MARKED
     return None
 
 
 def _is_stated(mention: Mention, topic: Topic) -> bool:
     """Whether the mention's clause gives it as the rating, in known words alone."""
     clause = _clause(mention.before.rstrip(": "))
-    if phrases.BOUNDED.search(clause) or phrases.OBSERVED.search(clause):
+    if phrases.BOUNDED.search(clause) or phrases.CONTRASTED.match(mention.after):
         return False
-    if phrases.CONTRASTED.match(mention.after):
-        return False
-    if phrases.FOREIGN_STATEMENT.search(mention.before):
+    if phrases.RESULT.search(clause) and not cues.DOUBT.search(clause):
         return _ends_phrase(mention, topic)
-    # What leads up to the speaker, as in "As a nurse I give it", is no part of the statement.
-    words = words_of(phrases.UP_TO_SPEAKER.sub("", phrases.ADJECTIVE.sub("", clause)))
-    if not all(is_known(word, topic) for word in words):
+    words = words_of(phrases.TRIMMINGS.sub("", clause))
+    # What is rated may have any name: "this summary" or, where the task has no topic, "the headline".
+    pointers = ("this",) if topic else ("this", "the", "its")
+    if not all(is_known(word, topic) or last in pointers for last, word in pairwise(["", *words])):
         return False
     if approved := phrases.APPROVED.match(mention.after):
         rest = mention.after[approved.end() :]
-        return not (
-            phrases.QUALIFIED.match(rest) or phrases.CONTRASTED.match(rest) or rest.startswith(" for ")
-        )
+        return not (phrases.QUALIFIED.match(rest) or phrases.CONTRASTED.match(rest) or rest[:5] == " for ")
     if mention.is_label:
-        is_whole = phrases.LABEL_END.match(mention.after) and not any(map(grades_what_follows, words[-1:]))
+        is_whole = phrases.LABEL_END.match(mention.after) and not vocabulary.ends_in_a_degree(words)
         return bool(is_whole) and _gives_a_rating(words, mention.before, topic)
-    if mention.spelling.casefold() == "one" and not {"a", "rate", "give", "say", *NAMES}.intersection(words):
+    if mention.spelling.lower() == "one" and not {"a", "rate", "give", "say", *vocabulary.NAMES} & {*words}:
         return False
-    if not _ends_phrase(mention, topic):
-        return False
-    return _gives_a_rating(words, mention.before, topic) or _is_offered(mention, words)
+    gives = _gives_a_rating(words, mention.before, topic) or _is_offered(mention, words)
+    return gives and _ends_phrase(mention, topic)
 
 
 def _gives_a_rating(words: list[str], before: str, topic: Topic) -> bool:
     """Whether the speaker rates, or the text has a rating."""
-    has_speaker = {"i", "we", "let"}.intersection(words_of(before)) or phrases.NO_SUBJECT.match(before)
-    if has_speaker and (VERBS.intersection(words) or words[-1:] == ["think"]):
+    has_speaker = {"i", "we", "let"}.intersection(words_of(before)) or words[:1] in (["would"], ["going"])
+    if has_speaker and (vocabulary.VERBS.intersection(words) or words[-1:] == ["think"]):
         return True
-    if not LINKS.intersection(words) or phrases.SUPPOSED.search(before):
+    if not vocabulary.LINKS.intersection(words) or phrases.SUPPOSED.search(before):
         return False
-    if SUBJECTS.intersection(words) or names_the_answer(words, topic):
+    if vocabulary.SUBJECTS.intersection(words) or names_the_answer(words, topic):
         return True
-    return "a" in words and bool(phrases.SAME_SUBJECT.search(before) or phrases.NO_SUBJECT.match(before))
+    return "a" in words and bool(phrases.SAME_SUBJECT.search(before) or (words[0] == "the" and not topic))
 
 
 def _is_offered(mention: Mention, words: list[str]) -> bool:
-    """A rating without a verb: "4, since it insults", "So, a solid 4." or "Rude, 4/5."."""
+    """A rating without a verb: "4, since it insults", "So, 4." or "Rude, but a solid 4."."""
     if mention.is_first:
         return bool(phrases.OPENING_GOES_ON.match(mention.after)) or mention.explicit
-    if not phrases.SENTENCE_END.fullmatch(mention.after) or words[:1] in (["i"], ["of"]):
+    if not phrases.SENTENCE_END.fullmatch(mention.after) or words[:1] in (["i"], ["of"], ["the"]):
         return False
-    whole = words_of(mention.before)
-    if CONCLUDING.intersection(whole[-len(words) - 1 :]):
+    whole = words_of(phrases.TRIMMINGS.sub("", mention.before.rstrip()))
+    if vocabulary.CONCLUDING.intersection(whole[-len(words) - 1 :]):
         return True
-    if phrases.OWN_KEY.fullmatch(mention.before):
+    opens = whole == words or whole[-len(words) - 1] == "but" or (mention.explicit and words == ["a"])
+    has_article = {"a", "an", "solid", "easy", "rated"}.intersection(words)
+    return bool(opens and (has_article or mention.explicit)) and not phrases.OWN_KEY.fullmatch(mention.before)
+
+
+def _is_implied(mention: Mention, topic: Topic) -> bool:
+    """Whether a number stands where a rating would, and nothing in its sentence speaks against that."""
+    before, after, key = mention.before, mention.after, _key(mention)
+    if mention.is_label or not _ends_phrase(mention, topic) or phrases.CONTRASTED.match(after):
         return False
-    if whole == words and {"a", "an", "solid", "easy", "rated"}.intersection(words):
-        return True
-    return mention.explicit and not words
+    if cues.DOUBT.search(key) or phrases.OUT_OF_REACH.search(before) or phrases.BOUNDED.search(key):
+        return False
+    if phrases.SET_OFF.search(before):
+        return mention.explicit or bool(phrases.SENTENCE_END.fullmatch(after) and not before.endswith("("))
+    may_name = get_close_matches(key, ["Rating"], cutoff=0.85) or (not topic and phrases.QUALITY.search(key))
+    is_foreign = phrases.FOREIGN_RATING.search(key) or (
+        mention.explicit and not all(map(str.isascii, words_of(key)))
+    )
+    return bool(is_foreign or (may_name and before.endswith(": ")))
 
 
 def _is_explained(mention: Mention) -> bool:
