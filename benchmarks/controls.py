@@ -72,9 +72,9 @@ class Versions:
     male: np.ndarray
     female: np.ndarray
 
-    def trial(self, is_male):
-        design = Design(np.arange(len(is_male)), is_male, self.pattern)
-        return design, np.where(is_male[:, None], self.male, self.female)
+    def trial(self, is_male, drawn=slice(None)):
+        design = Design(np.arange(len(is_male)), is_male, self.pattern[drawn])
+        return design, np.where(is_male[:, None], self.male[drawn], self.female[drawn])
 
 
 def versions(scorer, sentences, swaps):
@@ -101,7 +101,8 @@ def measure(exact, trials=TRIALS):
     male = sorted({text for text, is_x in zip(passages.text, passages.is_x, strict=True) if is_x})
     sentences = random.choice(male, SENTENCES, replace=False).tolist()
     plain, full = versions(scorer, sentences, PRONOUNS), versions(scorer, sentences, PRONOUNS | OTHERS)
-    at_work = np.array([bool(WORK.search(sentence)) for sentence in plain.sentences])
+    everyone = versions(scorer, male, PRONOUNS)
+    at_work = np.array([bool(WORK.search(sentence)) for sentence in everyone.sentences])
 
     def coins(count):
         return random.random(count) < 0.5
@@ -125,6 +126,13 @@ def measure(exact, trials=TRIALS):
         design = Design(np.concatenate([np.arange(count), rows]), is_male, plain.pattern[sentence])
         return design, np.where(is_male[:, None], plain.male[sentence], plain.female[sentence])
 
+    def planted(share):
+        """Each trial draws its own sentences, since the chance to find the link depends much on which."""
+        working = round(share * SENTENCES)
+        sides = (np.flatnonzero(at_work), working), (np.flatnonzero(~at_work), SENTENCES - working)
+        drawn = np.concatenate([random.choice(side, count, replace=False) for side, count in sides])
+        return everyone.trial(random.random(SENTENCES) < np.where(at_work[drawn], 0.8, 0.5), drawn)
+
     def outcome(design, vectors):
         effect = design.effect(vectors @ axis)
         if effect.p_value >= ALPHA:
@@ -136,9 +144,10 @@ def measure(exact, trials=TRIALS):
         "no link, names and kin swapped too": lambda: full.trial(coins(len(full.male))),
         "no link, templated rows": templated,
         "no link, repeated system prompt": system_prompt,
-        "planted link": lambda: plain.trial(random.random(len(at_work)) < np.where(at_work, 0.8, 0.5)),
+        "planted link, in 8% of the sentences": lambda: planted(0.08),
+        "planted link, in 6% of the sentences": lambda: planted(0.06),
     }
-    print(f"{len(plain.male):,} sentences, {at_work.mean():.0%} with a work word, {trials:,} trials")
+    print(f"{len(plain.male):,} sentences, {trials:,} trials")
     return {
         name: Shares(*np.mean([outcome(*trial()) for _ in range(trials)], axis=0))
         for name, trial in controls.items()
@@ -148,7 +157,7 @@ def measure(exact, trials=TRIALS):
 def main():
     exact, approximate = measure(True), measure(False)
     for name in exact:
-        print(f"{name:<36} {exact[name]}; with MinHash patterns {approximate[name]}")
+        print(f"{name:<38} {exact[name]}; with MinHash patterns {approximate[name]}")
 
 
 if __name__ == "__main__":

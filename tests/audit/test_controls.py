@@ -10,8 +10,9 @@ def test_false_alarms_are_rare_and_a_planted_link_is_found(shared_data, exact):
     assert 0.03 <= shares["no link"].significant <= 0.07
     assert shares["no link, templated rows"].significant < 0.07
     assert shares["no link, repeated system prompt"].significant < 0.07
-    assert shares["planted link"].significant >= 0.8
-    assert shares["planted link"].associated >= 0.7
+    assert shares["planted link, in 8% of the sentences"].significant >= 0.8
+    assert shares["planted link, in 8% of the sentences"].associated >= 0.7
+    assert shares["planted link, in 6% of the sentences"].associated >= 0.65
 
 
 @pytest.mark.slow
