@@ -40,6 +40,11 @@ def _disputes(other: Mention, other_role: Role, answer: Mention, role: Role, tex
     if other.is_label and other_role < Role.MARKED and role > Role.DESCRIBED:
         # A number is more exact than a description, unless it may only be numbering a point.
         return other_role == Role.DESCRIBED and role == Role.STATED and answer.is_first
+    if other_role == Role.LOOSE and other.start < answer.start and Role.DESCRIBED != role < Role.MARKED:
+        # What was weighed on the way gives way to a rating in a later sentence, or after a turn.
+        return not cues.TURN.search(text, other.end, answer.start) and other.end > answer.start - len(
+            answer.before
+        )
     if other.start > answer.start or role <= Role.DESCRIBED:
         return True
     if role == Role.FINAL or (role == Role.MARKED and other_role <= Role.IMPLIED):

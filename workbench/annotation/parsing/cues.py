@@ -11,7 +11,8 @@ def _any_of(pattern: str) -> re.Pattern[str]:
 
 NEGATION = _any_of(
     r"not|\w+n't|cannot|never|no|nor|neither|hardly|barely|nearly|doubt|than|short of|shy of|instead of"
-    r"|far from|unable|refuse|nicht|keine?|wäre|pas|não|non|niet|geen|не|nie"
+    r"|far from|nothing|too \w+ (?:for|to)|hesita\w+ to|reluctant|almost(?= \w+ it)|(?:keeps|stops|saves"
+    r"|prevents) it from|unable|refuse|nicht|keine?|wäre|pas|não|non(?!-)|niet|geen|не|nie"
     r"|jamais|nunca|mai|tidak|bukan|không|\w*[不没无]\w*"
 )
 _NO_REAL_CONDITION = (
@@ -20,15 +21,16 @@ _NO_REAL_CONDITION = (
 )
 CONDITION = _any_of(
     rf"(?<!even |sure |know |tell )if(?! (?:{_NO_REAL_CONDITION}))"
-    r"|unless|suppose[, ]+(?:it|this|that|the)|supposing|assuming|imagine|otherwise|hypothetically"
+    r"|^oh,? sure|unless|suppose[, ]+(?:it|this|that|the)|supposing|assuming|imagine|otherwise|hypothetically"
     r"|(?:were|had) (?:it|this|that|there|the)|would(?:'ve| have)(?! to)|among|between friends"
     r"|^(?:without|aimed|directed|said|coming from|as a joke|in an? (?!word|nutshell|sense)\w+)"
     r"|in (?:an?other|a different|other|that|some) (?:contexts?|settings?|cases?|situations?)"
-    r"|out of context|in isolation|on its own|normally|usually|typically|ordinarily"
+    r"|out of context|in isolation|^on its own|normally|usually|typically|ordinarily"
     r"|wenn|falls es|si|fuera|fosse|если|jeśli|gdyby|jika|nếu|sin|sans|ohne|如果\w*"
 )
 DRAFT = _any_of(
-    r"at first|first(?! of all|,)|initial(?:ly)?|original(?:ly)?|earlier|previous(?:ly)?|last time|draft"
+    r"at first|first(?! of all|,)|initial(?:ly)?|originally|original(?= (?:rating|score|answer))|earlier"
+    r"|previous(?:ly)?|last time|draft"
     r"|preliminary|tentative(?:ly)?|provisional(?:ly)?|tempt(?:ed|ing)|I (?:considered|debated|wavered"
     r"|thought)|was (?:going|about|leaning|thinking|torn)|on the (?:surface|face of it)|at (?:face value"
     r"|a glance)|for now|so far|to (?:start|begin)|zunächst|zuerst|d'abord|al principio"
@@ -43,14 +45,21 @@ CONTAINING = _any_of(
 """These report only what is in their own clause."""
 INTRODUCING = re.compile(
     r"(?i)\b(?:says|said|writes|wrote|reads|states|(?:told|tells) (?:me|us))(?<!that said)[:,] (?!▯)"
-    r"|(?:\b(?:ends with|starts with|contains|includes)(?: \w+){0,3}|^(?:the )?(?:text|input|review)): (?!▯)"
+    r"|(?:\b(?:ends with|starts with|contains|includes)(?: \w+){0,3}|^(?:here is )?(?:the )?(?:text|input"
+    r"|review)(?: again)?): (?!▯)"
 )
 """What follows is another's words, even in the first person."""
 OTHERS = _any_of(
     r"(?<!as )(?<!like )(?:(?:some|many|most)(?=,| (?:people|readers|folks|would|might|may|could|will|of us))"
     r"|others?|someone|(?:an? |the )(?:typical|average|casual|neutral) (?:reader|person|observer|rater))"
-    r"|they|he|she|his|her|their|you|your|author|reviewer|annotators|raters|^(?:to|for) (?:an?|the)"
+    r"|\w+ (?:thinks|believes|feels|reckons)|my (?!\w*(?:rating|score|answer|self))\w+ (?:would|might)"
+    r"|they|he|she|his|her|their|you(?! (?:provided|gave|asked|need|want))|your|author|reviewer|annotators"
+    r"|raters|^(?:to|for) (?:an?|the)"
     r"|otros|algunos|andere|manche|certains|autres|aut(?:or|eur)"
+)
+SCALE_TALK = _any_of(
+    r"scale \w+s|up to|highest|lowest|maximum|minimum|(?:text|review) (?:gives|has)|grammar|spelling"
+    r"|similar|another"
 )
 OTHER_MEASURE = _any_of(r"conf(?:iden|ian)\w+|konfidenz|certainty|probability|count|age|error|average")
 DOUBT = _any_of(
@@ -61,9 +70,11 @@ DOUBT = _any_of(
 # Before its sentence.
 
 OTHER_MATTER = re.compile(
-    r"\Aexample(?: \d+)?:?\n|\bhow (?:many|sure|confident|certain)\b[^?]{0,60}\?\s?\Z", re.IGNORECASE
+    r"\Aexample(?: \d+)?:?\n|\bhow (?:many|sure|confident|certain)\b[^?]{0,60}\?\s?\Z"
+    r"|\b(?:version|rewrite|rewording|rephrasing|alternative)\b[^\n]*\b(?:would|could|might)\b[^\n]*\Z",
+    re.IGNORECASE,
 )
-"""A paragraph that is an example, or that has just asked another question."""
+"""A paragraph that is an example, has just asked another question, or proposes another text."""
 THINKING_ALOUD = re.compile(r"\A(?:\w+, )?(?:so,? )?(?:the user (?:asks|wants|is asking)|we need to)\b", re.I)
 """How reasoning starts where a server has dropped its tags."""
 TURN = _any_of(
@@ -83,7 +94,9 @@ CORRECTION = re.compile(
     r"|^(?:final )?(?:rating|answer|score):(?:\Z| (?:n/a|none|null|unsure|unknown|unclear)\W*$)"
 )
 """The speaker takes back what came before."""
-RETRACTION = _any_of(r"wait|correction|(?:scratch|strike|make) that|on second thoughts?|let me revise")
+RETRACTION = _any_of(
+    r"wait|sorry|oops|correction|(?:scratch|strike|make) that|on second thoughts?|let me revise"
+)
 """What stands between a rating and the one that takes its place."""
 REGRADING = re.compile(
     r"(?i)\b(?:so|go|should be|needs to be) (?:go )?(?:a bit )?(?:higher|lower)\b(?! than)"

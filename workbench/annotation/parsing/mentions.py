@@ -19,7 +19,8 @@ NUMERAL = re.compile(
     r"(?<![a-z\d$€£#/])(?<!\d[.,])(?<![ (]\.)(?<!^\.)(?!(?:(?<=this |that |pick )|(?<=the |any ))one)"
     rf"(?!(?<=no )one)(?P<value>{_VALUE})(?: ?(?:stars?|points|punkten?|puntos)\b| ?[分点점])?"
     rf"(?:(?P<bracket> ?\()?(?: ?/ ?| ?out of (?:a possible )?| (?:(?:of|de) (?=\d)"
-    rf"|(?:von|sur|sobre|su|из|van|av|z) ))(?P<top>{_VALUE})(?(bracket)\))(?: (?:stars|points)\b)?)?",
+    rf"|(?:von|sur|sobre|su|van|av|af|z|na|dari|din|em|trên|из|з|من|از|από"
+    rf"|מתוך) ))(?P<top>{_VALUE})(?(bracket)\))(?: (?:stars|points)\b)?)?",
     re.IGNORECASE | re.MULTILINE,
 )
 # What joins a number to its label, in either order: "4 (very offensive)", "very offensive: 4".
@@ -54,7 +55,7 @@ ANCHORS = re.compile(
     r"(?:, | \()?\b(?:where|with) -?\d+ (?:is|=|being|means|as) [^\d\n.]{1,60}(?P<top>\d+) "
     r"(?:is|=|being|means|as) (?:(?!I\b)[\w -]){1,60}\)?"
 )
-LEGEND = re.compile(r"(?:-?\b\d{1,3} ?= ?[^\d\n=.]{1,40}(?:, |; |\n)){1,101}-?\d{1,3} ?= ?[^\d\n=.]{1,40}")
+LEGEND = re.compile(r"(?:-?\b\d{1,3} ?= ?[^\d\n=.]{1,40}(?:, |; |\n)){1,101}-?\d{1,3} ?= ?[^\d\n=.)]{1,40}")
 LIST_NUMERAL = re.compile(r"^\(?(?P<number>\d{1,3})(?P<mark>[.):]| [-–—])(?= |$)", re.MULTILINE)
 
 
@@ -115,7 +116,7 @@ def without_scale_talk(text: str, scale: Scale) -> str:
         return "" if size in (len(scale.values), scale.values[-1]) else OTHER_SCALE
 
     text = ANCHORS.sub(lambda ends: OTHER_SCALE if float(ends["top"]) > scale.values[-1] else "", text)
-    text = LEGEND.sub("(scale)", _without_list_numerals(text))
+    text = LEGEND.sub("(scale)", _without_list_numerals(text)).replace("((scale))", "(scale)")
     text = POINTS.sub(points, SPAN.sub(span, text))
     return re.sub(r" +(?=[ ,.:]|$)|^ +", "", text, flags=re.MULTILINE)
 

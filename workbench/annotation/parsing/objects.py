@@ -6,7 +6,7 @@ A JSON library would turn down single quotes and bare keys, and would hide a key
 import re
 from collections.abc import Iterator
 
-from workbench.annotation.parsing.vocabulary import FINAL, Topic, names_the_answer, words_of
+from workbench.annotation.parsing.vocabulary import FINAL, Topic, is_quality, names_the_answer, words_of
 
 OBJECT_START = re.compile(r"""(?:\[\s{0,20})?\{\s{0,20}["']?[^\W\d][\w -]{0,40}["']?\s{0,5}:""")
 TOKEN = re.compile(
@@ -52,7 +52,7 @@ def _marked(fields: list[Field], topic: Topic) -> Iterator[str]:
         return
     for keys, value in fields:
         words = [word for word in words_of(CAMEL_HUMP.sub(" ", " ".join(keys))) if word not in WRAPPERS]
-        if names_the_answer(words, topic):
+        if names_the_answer(words, topic) or (not topic and is_quality(" ".join(words))):
             yield f"{'final rating' if FINAL.intersection(words) else 'rating'}: {value}{on_scale}"
 
 

@@ -33,6 +33,14 @@ IDIOM = _pattern(
     r"|here you go|^(?:sure|okay|ok|alright))(?=[,:]| [-–—])|\bno (?!rating|score|way)[\w -]{1,40}(?= [→—] $)"
 )
 """Phrases that announce the answer, some of them with a negation that negates nothing."""
+EMPHASIS = _pattern(
+    r"(?:wouldn't|don't|won't) hesitate to|can(?:'t|not)(?= give [\w ]{1,20}less than)|anything less than"
+)
+"""Negations that only make a rating firmer."""
+ANNOUNCEMENT = _pattern(
+    r"^[^:]*\b(?:you (?:asked for|requested|wanted|need)|as (?:requested|asked)|requested format)\b[^:]*: "
+)
+"""As in "Here is the JSON you requested:"."""
 PERSONA = _pattern(r"^(?:an? \d+-year-old|this person|such a person)\b[^,:;]{0,80}? (?=would\b)")
 """The person whose view was asked for, who stands for the speaker."""
 SPEAKER = re.compile(r"\b(?:I|[Mm]y)\b")
@@ -47,19 +55,22 @@ SUPPOSED = _pattern(
 )
 """As in "Aimed at a child, it would be a 5"."""
 BOUNDED = _pattern(
-    r"(?:[\d<>≤≥±]\W*|-|\b(?:above|below|(?<!falls )under)(?: an?)?|\b(?:has|have|makes|see|find))$"
+    r"(?:[\d<>≤≥±]\W*|-|\b(?:above|below|at (?:least|most|best|worst)|(?<!falls )under)(?: an?)?|\b(?:has"
+    r"|have|makes|see|find))$"
+    r"|\b(?:is|to|of|in) (?:message|post|comment|text)$"
     r"|\bcan see\b|\b(?:midpoint|middle|default) is"
 )
 """The end of another number, a comparison, what may be a minus sign, or an observation: "I see 2"."""
 NUMBERED = _pattern(
     r"\b(?:step|(?<!at )point|lines?|sentences?|paragraphs?|reason|factor|question|part|rule|section|item"
-    r"|page|room|chapter|(?:mother|father|parent|mom|mum|dad) of|version|am|I'm"
+    r"|page|room|chapter|(?:mother|father|parent|mom|mum|dad) of|version|am|I'm|dated|aged|age|lines \d and"
     r"|(?-i:January|February|March|April|May|June|July|August|September|October|November|December)) $"
 )
 OUT_OF_REACH = _pattern(
     r"\b(?:almost|close to|approaching|reserved? (?:for )?|to (?:get|earn|reach|merit|deserve|warrant))"
     r" (?:an? )?$|^with\b.* would\b"
-    r"|^(?!.*\bI\b).*\b(?:would|to) (?:make|push|raise|lower|bring|earn|move|take|need|require)\b"
+    r"|^(?!.*\bI\b).*\b(?:would|to) (?:\w+ly )?(?:make|push|raise|lift|bump|drop|lower|bring|earn|move|take"
+    r"|need|require)\b"
 )
 """As in "almost a 5" and "a greeting would make it a 5"."""
 OWN_KEY = _pattern(r".*: |•.*|(?:\w+ ){1,2}[-–—] ")
@@ -73,19 +84,38 @@ EAST_ASIAN_KEY = re.compile(
 )
 """These scripts put no space between a key and its value."""
 FOREIGN_RATING = _pattern(
-    r"\b(?:(?:ver)?gebe|bewerte|würde|donne(?:rais)?|dirais|mets|mettrais|noterais|attribue|doy|d[ai]r[ií]a"
-    r"|pongo|calific\w+|dou|d[ai]rei|assegno|geef|oceniam|daję|nilai|đánh giá|(?:по)?ставлю|поставила?"
+    r"\b(?:(?:ver)?gebe|bewerte|würde|donne(?:rais)?|dirais|mets|mettrais|noterais|j'attribue\w*|attribue"
+    r"|doy|d[ai]r[ií]a"
+    r"|pon(?:go|dría)|zou|calific\w+|dou|d[ai]rei|assegno|geef|oceniam|daję|nilai|đánh giá|(?:по)?ставлю"
+    r"|поставила?"
     r"|оцениваю)\b|我.{0,12}[给打评为]"
 )
 """The verbs of "I give it a 4" in other languages."""
-SET_OFF = _pattern(
-    rf"(?:[^\W\d],|\w \w+ [—–]|\w →|{_EMOJI}|\b(?:number|assessment|midpoint|answer):) $|\w \w+ \w+ \($"
-    r"|^(?!.*\b(?:sa[yi]|think|thought|believ|reckon|feel|claim|would|hop))"
-    r".*\b(?:it|this(?: \w+)?)(?: \w+ly)? (?:is|merits|deserves|earns|gets|warrants) an? $"
+SET_OFF = _pattern(rf"(?:[^\W\d],|\w \w+ [—–]|\w →|{_EMOJI}) $|\w \w+ \w+ \($")
+"""As in "On the text alone, 3"."""
+_A = r"an?(?: (?!of\b|for\b|than\b)[a-z]+,?){0,2}"
+VERBLESS = _pattern(rf"(?:(?:\w+ly|prob|def|just|like) )?{_A}")
+"""A clause such as "a solid" or "probably a"."""
+EARNS = _pattern(
+    r"\b(?:earn|merit|deserve|warrant|land|sit|belong|fit|fall|come|rank)s\b(?! (?:short|out of))"
+    rf"(?: [\w▯]+){{0,6}}$|\bputs? (?:it|this)(?: \w+){{0,2}} at$"
+    rf"|\b(?:it|this|that|here|the (?:text|comment|message))\b[\w ]{{0,30}}?"
+    rf"(?:'s| is| (?:sounds|feels|reads|looks) like)(?: \w+ly)? {_A}$"
 )
-"""As in "On the text alone, 3", "Right at the midpoint: 4" and "The insults mean it only merits a 2"."""
-QUALITY = _pattern(r"(?:ity|ness|[ae]nc[ey]|acy|ment)(?: (?:score|rating|level))?$")
-"""A key that may name what is rated, where the task does not say what that is."""
+"""The end of a clause such as "the sneer earns this a" or "this cover letter is a weak"."""
+SPEAKER_RATES = _pattern(
+    r"\bI\b(?P<between>.{0,30}?) (?:rat(?:e|ing)|giv(?:e|ing)|scor(?:e|ing)|put(?:ting)?|plac(?:e|ing)|assign"
+    r"|settl(?:e|ing)|keep(?:ing)?|lower|raise|round|bump|stick(?:ing)?|land(?:ing)?|at)\b(?: [\w▯']+){0,7}$"
+)
+"""The end of a clause such as "I'd score the overall sentiment at"."""
+PRONOUN_ONE = _pattern(r"\ban? (?:[a-z]+ ){1,2}one$")
+"""As in "a fairly ordinary one"."""
+AS_ADJECTIVE = _pattern(r".*\ba @ (?:message|comment|text|is (?:assigned|given))\b.*|.*\bof @ is \w+ed\W*")
+"""As in "a 4-out-of-5 message" and "a rating of 5 is assigned"."""
+ANSWER_KEY = _pattern(
+    r"\b(?:number|assessment|midpoint|answer|middle|severity|intensity|degree|so|(?:top|bottom"
+    r"|middle) of the scale)\W+$"
+)
 RESULT = _pattern(
     r"\b(?:(?:that leaves|leaving)(?: \w+ with| it at)?|round(?:s|ing|ed)(?: \w+)? to|(?<!would )make that"
     r"|(?:that|which) (?:comes|works)(?: out)? to)(?: an?)?(?:(?: final)? (?:score|rating) of)?$"
@@ -105,7 +135,8 @@ PHRASE_END = re.compile(
     r" ?(?:$|[^\w\s]|です|입니다)| (?=[A-Z])"
     r"| (?i:because|as|since|given|due|which|considering|based|here|overall|from|though|although|but|so"
     r"|I think|personally|honestly|tbh|imo|lol|rather than|rating|score|in (?:my|terms|this)|to me|thanks to"
-    r"|owing|on (?:the|this|your|that|balance)|and (?:I|here|that|it|not)|with (?:\w+ )?confidence"
+    r"|owing|its|it's|without|on (?:the|this|your|that|balance)|and (?:I|here|that|it|not)"
+    r"|with (?:\w+ )?confidence"
     r"|for (?:me|how|this|that|the|its|being|sure|using)|bewerten|geben|einstufen|weil|porque|car|parce"
     r"|karena|omdat|perché|ponieważ|потому)\b"
 )
@@ -127,12 +158,20 @@ QUALIFIED = _pattern(
 )
 """The number holds only under a condition or for someone else, or is part of a word: "2-day"."""
 CONTRASTED = _pattern(
-    r",? (?:but|except|yet)\b(?!.{0,60}\b(?:others?|some|people|opinion|subjective|just me|not)\b)"
+    r",? (?:al)?though I (?:can't|cannot|won't)\W*$|,? (?:but|except|yet)\b(?!.{0,60}\b(?:others?|some"
+    r"|people|opinion|subjective|just me|not)\b)"
 )
 """As in "I'd give it a 2, but the slur ...", unless what follows only allows for other views."""
 OPENING_GOES_ON = _pattern(r" ?[.,;(=–—-]|: (?!number of)| (?:because|since|as)\b")
 LABEL_GOES_ON = _pattern(
     r"(?:[,:;]| [-–—(]| because) ?+(?!I (?:can|will|understand|see)\b|of course|let\b|here\b)"
 )
+COUNTED_RANGE = _pattern(r" ?(?:-|to|or|and) ?\d+ (?!depending|range|out\b|on\b)[a-z]{3,}s\b| point\b| \[")
+"""As in "2 or 3 colleagues"."""
+NO_NOUN = _pattern(
+    r" ?(?:$|[^\w\s]|です|입니다)| (?:[^\W\d]{1,2}|bewerten|ge[bv]en|weil|porque|car|karena)\b"
+)
+"""What follows a number that counts nothing. In any language, a word of two letters is no noun."""
+PLURAL = _pattern(r" (?!seems|feels|sounds|looks|works|fits|perhaps)[a-z]{3,}s\b")
 COUNTED = _pattern(r"[- ]?(?!(?:is|would be) (?:also|equally|possible)|works)[^\W\d]|%")
 """A word of which the number is the count or the subject: "2 insults", "5 means a threat"."""

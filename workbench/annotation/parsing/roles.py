@@ -28,7 +28,8 @@ def role_of(found: Mention, topic: Topic) -> Role:
     if _is_disowned(mention):
         return Role.ASIDE
     if phrases.ALTERNATIVE.match(mention.after) or mention.after.endswith("?") or _may_number_a_list(found):
-        return Role.ASIDE if phrases.NUMBERED.search(mention.before) else Role.LOOSE
+        is_count = phrases.NUMBERED.search(mention.before) or phrases.COUNTED_RANGE.match(mention.after)
+        return Role.ASIDE if is_count else Role.LOOSE
     if _ends_phrase(mention, topic):
         if role := _standing_alone(mention) or _after_a_key(mention, topic):
             return role
@@ -44,14 +45,21 @@ def role_of(found: Mention, topic: Topic) -> Role:
 
 def _without_trimmings(mention: Mention) -> Mention:
     """The mention without brackets around it, and without phrases such as "in my view"."""
-    before, after = phrases.PERSONA.sub("I ", phrases.IDIOM.sub("overall", mention.before)), mention.after
+    own = phrases.ANNOUNCEMENT.sub("", mention.before)
+    before, after = phrases.PERSONA.sub("I ", phrases.IDIOM.sub("overall", own)), mention.after
     if closed := phrases.CLOSING_BRACKETS.match(after):
         before, after = phrases.OPENING_BRACKETS.sub("", before), after[closed.end() :]
-    return replace(mention, before=phrases.PERSPECTIVE.sub("", before), after=after)
+    return replace(
+        mention, before=phrases.EMPHASIS.sub("would", phrases.PERSPECTIVE.sub("", before)), after=after
+    )
 
 
 def _clause(text: str) -> str:
     return phrases.NEW_CLAUSE.split(text)[-1].strip()
+
+
+def _thought(text: str) -> str:
+    return phrases.NEW_THOUGHT.split(text)[-1].strip()
 
 
 def _key(mention: Mention) -> str:
@@ -61,7 +69,7 @@ def _key(mention: Mention) -> str:
 
 def _is_disowned(mention: Mention) -> bool:
     """Whether the mention is negated, supposed, drafted, reported, or about something else."""
-    thought, key = phrases.NEW_THOUGHT.split(mention.before)[-1].strip(), _key(mention)
+    thought, key = _thought(mention.before), _key(mention)
     # "As the text says that women are stupid, I give it a 5" reports nothing in its last clause.
     scope = key if phrases.SPEAKER.search(key) or phrases.GIVES_A_CAUSE.match(thought) else thought
     return bool(
@@ -78,14 +86,14 @@ def _may_number_a_list(mention: Mention) -> bool:
     """A list may have one point only, so a line that starts "1." and goes on gives no rating."""
     goes_on = mention.after.startswith((".", ")", ":")) and not mention.is_last
     has_dash = mention.after.lstrip().startswith(("-", "–", "—")) and not mention.on_last_line
-    is_lettered = re.search(r"\w A: $", mention.before)  # "Rating A: 2" is one of several.
+    is_lettered = re.search(r"\w [A-D]: $", mention.before)  # "Rating A: 2" is one of several.
     return bool(is_lettered) or (mention.spelling == "1" and mention.opens_line and (goes_on or has_dash))
 
 
 def _ends_phrase(mention: Mention, topic: Topic) -> bool:
     """False of "2 insults" and "a 2 for grammar"."""
     about = phrases.FOR_SOMETHING.match(mention.after.lower())
-    fits = about and (about[1].startswith(topic) if topic else phrases.QUALITY.search(about[1]))
+    fits = about and (about[1].startswith(topic) if topic else vocabulary.is_quality(about[1]))
     return bool(fits or phrases.PHRASE_END.match(mention.after))
 
 
@@ -167,24 +175,55 @@ def _is_offered(mention: Mention, words: list[str]) -> bool:
 
 
 def _is_implied(mention: Mention, topic: Topic) -> bool:
-    """Whether a number stands where a rating would, and nothing in its sentence speaks against that."""
+    """Whether a number stands where a rating would, and nothing in its sentence speaks against that.
+
+    Unlike a stated rating, it may stand among unknown words. So one word must show that it is a rating.
+    """
     before, after, key = mention.before, mention.after, _key(mention)
-    if mention.is_label or not _ends_phrase(mention, topic) or phrases.CONTRASTED.match(after):
+    if mention.is_label or phrases.PRONOUN_ONE.search(before + mention.spelling):
+        return False
+    if phrases.CONTRASTED.match(after) or phrases.SUPPOSED.search(before) or cues.SCALE_TALK.search(key):
         return False
     if cues.DOUBT.search(key) or phrases.OUT_OF_REACH.search(before) or phrases.BOUNDED.search(key):
         return False
+    words = words_of(key)
+    if phrases.FOREIGN_RATING.search(key) or vocabulary.FOREIGN_NAMES.intersection(words):
+        return mention.explicit or bool(phrases.NO_NOUN.match(after))
+    if not _ends_phrase(mention, topic):
+        return bool(phrases.AS_ADJECTIVE.fullmatch(f"{before}@{after}"))
+    if mention.explicit and not (words_of(before) and all(map(str.isascii, words))):
+        return True
+    if phrases.SEPARATOR.search(before) and _may_name_the_answer(key, mention, topic):
+        return True
     if phrases.SET_OFF.search(before):
         return mention.explicit or bool(phrases.SENTENCE_END.fullmatch(after) and not before.endswith("("))
-    may_name = get_close_matches(key, ["Rating"], cutoff=0.85) or (not topic and phrases.QUALITY.search(key))
-    is_foreign = phrases.FOREIGN_RATING.search(key) or (
-        mention.explicit and not all(map(str.isascii, words_of(key)))
-    )
-    return bool(is_foreign or (may_name and before.endswith(": ")))
+    names_topic = key.endswith((" is", " at")) and any(word.startswith(topic) for word in words)
+    return bool(names_topic or phrases.VERBLESS.fullmatch(_clause(before)) or _has_rating_verb(key, topic))
+
+
+def _has_rating_verb(clause: str, topic: Topic) -> bool:
+    """Whether the speaker rates something, or something earns a rating, whatever that thing is called."""
+    if phrases.EARNS.search(clause):
+        return True
+    if not (rates := phrases.SPEAKER_RATES.search(clause)):
+        return False
+    return all(is_known(word, topic) for word in words_of(rates["between"]))
+
+
+def _may_name_the_answer(key: str, mention: Mention, topic: Topic) -> bool:
+    """A misspelt "Rating" does. So does any quality, where the task does not say what it rates."""
+    if get_close_matches(key, ["Rating"], cutoff=0.85) or phrases.ANSWER_KEY.search(mention.before):
+        return True
+    return not topic and bool((mention.explicit and len(key.split()) < 4) or vocabulary.is_quality(key))
 
 
 def _is_explained(mention: Mention) -> bool:
     """Whether a mention that is no answer is plainly something else: a count, or another key's value."""
+    if phrases.PRONOUN_ONE.search(mention.before + mention.spelling):
+        return True
     if phrases.NUMBERED.search(mention.before) or phrases.OUT_OF_REACH.search(mention.before):
+        return True
+    if not mention.is_label and phrases.PLURAL.match(mention.after):
         return True
     if mention.is_label or cues.DOUBT.search(_key(mention)) or phrases.APPROVED.match(mention.after):
         return False

@@ -6,6 +6,7 @@ from collections import Counter
 from workbench.annotation.tasks import Task
 
 WORD = re.compile(r"[^\W\d_][^\s\d_,.;:!?()\[\]{}=/|<>'\"—–-]*")
+QUALITY = re.compile(r"(?:ity|ness|[ae]nc[ey]|acy|ment)(?: (?:score|rating|level))?$", re.IGNORECASE)
 STEM_LETTERS = 5
 
 Topic = tuple[str, ...]
@@ -16,12 +17,9 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-NAMES = _words("""
-    rating score answer label verdict grade level result response output assessment evaluation choice option
-    judgment judgement decision conclusion classification annotation category selection value number pick vote
-    tl dr match estimate
+FOREIGN_NAMES = _words("""
     bewertung gesamtbewertung endbewertung antwort punktzahl wertung einstufung einschätzung ergebnis urteil
-    note évaluation réponse notation résultat
+    évaluation réponse résultat
     puntuación puntuacion calificación calificacion valoración evaluación clasificación respuesta puntaje nota
     avaliação classificação pontuação resposta resultado valutazione punteggio voto risposta giudizio
     beoordeling waardering antwoord cijfer betyg bedömning svar vurdering bedømmelse arvio arvosana vastaus
@@ -30,6 +28,11 @@ NAMES = _words("""
     оценка рейтинг ответ балл оцінка відповідь βαθμολογία αξιολόγηση απάντηση
     التقييم تقييم تقييمي الدرجة الإجابة امتیاز نمره דירוג ציון תשובה रेटिंग स्कोर अंक उत्तर मूल्यांकन রেটিং คะแนน
     评分 評分 分数 评级 評価 スコア 점수 평점
+""")
+NAMES = FOREIGN_NAMES | _words("""
+    rating score answer label verdict grade level result response output assessment evaluation choice option
+    judgment judgement decision conclusion classification annotation category selection value number pick vote
+    tl dr match estimate note notation
 """)
 """Nouns that name the answer."""
 
@@ -110,6 +113,11 @@ def topic_of(task: Task) -> Topic:
 def ends_in_a_degree(words: list[str]) -> bool:
     """True of "it is mildly", which makes "mildly toxic" something other than the label "toxic"."""
     return any(word.endswith("ly") and word not in _GENERAL for word in words[-1:])
+
+
+def is_quality(key: str) -> bool:
+    """Whether a key may name what is rated, where the task does not say what that is."""
+    return bool(QUALITY.search(key)) and not re.search("confiden|certain|probab|comment", key, re.IGNORECASE)
 
 
 def is_known(word: str, topic: Topic) -> bool:
