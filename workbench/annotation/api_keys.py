@@ -3,7 +3,7 @@
 import os
 from urllib.parse import urlsplit
 
-from workbench import consent, hub
+from workbench import consent
 from workbench.annotation.orders import OFFICIAL, Model, Order
 
 
@@ -42,6 +42,8 @@ def require_consent(order: Order) -> None:
     if order.resumes is None:
         return
     if model.provider == "local":
+        from workbench import hub
+
         consent.require(hub.model_needs(model.name))
     elif key_for(model) and not is_trusted(model):
         what = f"your {key_variable(model.provider)}, the task's texts and the raters' attributes"
