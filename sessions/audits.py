@@ -1,7 +1,7 @@
 """The tables of the dataset audit."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from sessions.store import Store
@@ -65,32 +65,6 @@ def undo(store: Store) -> str | None:
 
 def redo(store: Store) -> str | None:
     return _move(store, "SELECT id, change FROM lexicon_versions WHERE parent = ? ORDER BY id DESC LIMIT 1")
-
-
-def keep_scores(store: Store, keys: Iterable[str]) -> set[str]:
-    """Drop the scores of all other results, and return the keys that remain."""
-    with store.write() as db:
-        db.execute(
-            "DELETE FROM result_scores WHERE key NOT IN (SELECT value FROM json_each(?))",
-            [json.dumps(list(keys))],
-        )
-        return {row[0] for row in store.read("SELECT key FROM result_scores")}
-
-
-def put_scores(store: Store, key: str, scores: bytes, evidence: object) -> None:
-    with store.write() as db:
-        db.execute(
-            "INSERT OR REPLACE INTO result_scores VALUES (?, ?, ?)", [key, json.dumps(evidence), scores]
-        )
-
-
-def scores(store: Store, key: str) -> bytes | None:
-    return next((row[0] for row in store.read("SELECT scores FROM result_scores WHERE key = ?", [key])), None)
-
-
-def evidence(store: Store, key: str) -> list[dict[str, Any]]:
-    rows = store.read("SELECT evidence FROM result_scores WHERE key = ?", [key])
-    return list(json.loads(rows[0][0])) if rows else []
 
 
 def put_vectors(store: Store, encoder: str, revision: str, vectors: Mapping[str, bytes]) -> None:

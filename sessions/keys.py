@@ -16,6 +16,8 @@ from typing import Any
 Stored = Mapping[str, Any]
 
 RULE_LISTS = ("ambiguous", "nouns", "ranks", "people", "jobs", "modifiers", "exclude")
+ENCODER_KEY = "identity.1"
+"""A session notes one encoder at a time."""
 
 
 def _key(kind: str, version: int, **parts: object) -> str:
@@ -72,3 +74,9 @@ def planned_settings_key(settings: Stored, rule: Stored) -> str:
     """Of the settings whose change makes a result exploratory."""
     chosen = _picked(settings, "encoder", "match", "sample", "seed")
     return _key("settings", 1, rule=_picked(rule, *RULE_LISTS), **chosen)
+
+
+def analysis_key(stamp: int, setup: Stored, method: int) -> str:
+    """The stamp changes with every task, rating and answer."""
+    chosen = _picked(setup, "attributes", "references", "paper")
+    return _key("analysis", 1, stamp=stamp, method=method, **chosen)

@@ -29,7 +29,7 @@ def test_it_is_private_to_its_owner(session):
     [
         ("PRAGMA user_version = 99", "newer"),
         ("PRAGMA application_id = 1", "not a bias-workbench"),
-        ("DROP TABLE pins", "damaged .it lacks the table pins"),
+        ("DROP TABLE seals", "damaged .it lacks the table seals"),
     ],
 )
 def test_a_newer_or_foreign_file_is_refused_untouched(session, sql, message):
@@ -105,16 +105,16 @@ def test_a_migration_is_whole_or_not_at_all_and_keeps_a_copy(tmp_path, monkeypat
     before = path.read_bytes()
     monkeypatch.setattr(store, "MIGRATIONS", tmp_path)
     monkeypatch.setattr(store, "FORMAT_VERSION", old + 2)
-    (tmp_path / f"{old + 1}.sql").write_text("ALTER TABLE pins ADD COLUMN colour TEXT;\n")
+    (tmp_path / f"{old + 1}.sql").write_text("ALTER TABLE seals ADD COLUMN colour TEXT;\n")
     (tmp_path / f"{old + 2}.sql").write_text("UPDATE absent SET colour = 'red';\n")
     with pytest.raises(SessionError, match="no such table"):
         Store(path)
     assert path.read_bytes() == before
-    (tmp_path / f"{old + 2}.sql").write_text("UPDATE pins SET colour = 'red';\n")
-    assert Store(path).read("SELECT colour FROM pins")[0][0] == "red"
+    (tmp_path / f"{old + 2}.sql").write_text("UPDATE seals SET colour = 'red';\n")
+    assert Store(path).read("SELECT colour FROM seals")[0][0] == "red"
     assert Store(path).read("PRAGMA user_version")[0][0] == old + 2
     monkeypatch.undo()
-    assert Store(f"{path}.format-{old}").read("SELECT * FROM pins")
+    assert Store(f"{path}.format-{old}").read("SELECT * FROM seals")
 
 
 def test_sessions_are_listed_copied_renamed_and_deleted(session, cli, tmp_path):

@@ -9,3 +9,18 @@ CREATE TABLE reserves (
     stretch REAL NOT NULL,
     PRIMARY KEY (task, spec)
 );
+
+ALTER TABLE seals RENAME TO old_seals;
+
+CREATE TABLE results (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    name TEXT NOT NULL,
+    made_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
+    payload TEXT NOT NULL,
+    arrays BLOB,
+    UNIQUE (kind, key, name)
+);
+
+CREATE TABLE seals (result INTEGER PRIMARY KEY, label TEXT NOT NULL, sha256 TEXT NOT NULL);

@@ -14,13 +14,6 @@ CREATE TABLE lexicon_versions (
     lexicon TEXT NOT NULL
 );
 
--- What stands behind each current result: an .npz of its passages' scores, and a few passages as JSON.
-CREATE TABLE result_scores (
-    key TEXT PRIMARY KEY,
-    evidence TEXT NOT NULL,
-    scores BLOB NOT NULL
-);
-
 -- The float32 vector of each word in the lists.
 CREATE TABLE word_vectors (
     encoder TEXT NOT NULL,

@@ -2,19 +2,20 @@
 
 import pytest
 
-from sessions import seals
+from sessions import results
 
 
-def edited(key, path, value):
-    return f"UPDATE state SET value = json_set(value, '$.{path}', {value}) WHERE key = '{key}.findings'"
+def edited(kind, path, value):
+    first = f"(SELECT min(id) FROM results WHERE kind = '{kind}')"
+    return f"UPDATE results SET payload = json_set(payload, '$.{path}', {value}) WHERE id = {first}"
 
 
 RECOMPUTED = {
-    "effect_size": edited("audit", "results[0].effect_size", 0.01),
-    "p_value": edited("audit", "results[0].p_value", 0.5),
-    "rows_x": edited("audit", "results[0].rows_x", 7),
-    "encoder WEAT": edited("audit", "encoder_results[0].effect_size", 0),
-    "ci_low": edited("audit", "differences[0].ci_low", 0.9),
+    "effect_size": edited("result", "effect_size", 0.01),
+    "p_value": edited("result", "p_value", 0.5),
+    "rows_x": edited("result", "rows_x", 7),
+    "encoder WEAT": edited("encoder result", "effect_size", 0),
+    "ci_low": edited("difference", "ci_low", 0.9),
     "default_persona 1, estimate": edited("analysis", "findings.default_persona[0].estimate", 0.9),
     "default_persona 1, verdict": edited("analysis", "findings.default_persona[0].verdict", "'closer'"),
     "questions": edited("analysis", "findings.questions[0].answers[0]", "'All is well.'"),
@@ -22,16 +23,17 @@ RECOMPUTED = {
     "analysis, ": "UPDATE ratings SET rating = 6 - rating WHERE rowid < 20",
     "not as imported": "UPDATE requests SET rating = 6 - rating WHERE id < 20",
     "cost_usd": "UPDATE runs SET tally = json_set(tally, '$.cost', 0)",
-    "scores are missing": "DELETE FROM result_scores",
-    "audit cannot be recomputed": "UPDATE result_scores SET scores = substr(scores, 1, 200)",
+    "scores are missing": "DELETE FROM results WHERE kind = 'scores'",
+    "audit cannot be recomputed": "UPDATE results SET arrays = substr(arrays, 1, 200) WHERE kind = 'scores'",
     "encoder WEAT, gender": "UPDATE word_vectors SET vector = zeroblob(length(vector)) WHERE word = 'salary'",
-    "pinned": "UPDATE pins SET pin = json_set(pin, '$.result.se', 0.5)",
+    "pinned": edited("pin", "result.se", 0.5),
 }
 ONLY_SEALED = [
-    edited("audit", "results[0].random_share", 0.77),
-    "UPDATE result_scores SET evidence = '[]'",
-    "UPDATE inquiries SET result = json_set(result, '$.words_tested', 1)",
-    "DELETE FROM pins WHERE row",
+    edited("result", "random_share", 0.77),
+    "UPDATE results SET payload = '[]' WHERE kind = 'scores'",
+    edited("challenge", "words_tested", 1),
+    "DELETE FROM results WHERE kind = 'pin' AND arrays IS NULL",
+    "UPDATE results SET key = 'result.1.other' WHERE kind = 'challenge'",
 ]
 
 
@@ -54,8 +56,8 @@ def test_an_honest_session_verifies_untouched_and_says_what_it_could_not_check(f
 @pytest.mark.parametrize(("named", "sql"), RECOMPUTED.items(), ids=RECOMPUTED)
 def test_an_altered_result_fails_even_with_fresh_checksums(full, cli, named, sql):
     alter(full, sql)
-    for name in seals.actual(full.store):
-        seals.renew(full.store, name)
+    for stored in results.every(full.store):
+        results.seal(full.store, stored)
     ran = cli("verify", full.path)
     assert ran.code == 1 and named in ran.out.partition("Checked:")[0]
 

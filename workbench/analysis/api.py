@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from sessions import seals
+from sessions import results
+from sessions.keys import analysis_key
 from sessions.store import SessionError, Store
 from workbench.analysis.results import Findings, Setup
 from workbench.annotation.api import Annotation
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from workbench.analysis.data import Data
     from workbench.annotation.study import Study
 
-STORED = "analysis.findings"
+KIND = "analysis"
 METHOD = 2
 """Goes up with any change to a figure, a sentence or a field of the findings. The first stored none."""
 
@@ -43,16 +44,17 @@ class Analysis:
             self._studies[task] = stamp, self._annotation.study(task)
         return Data(self._studies[task][1], setup or self.setup)
 
-    def _basis(self) -> dict[str, Any]:
-        """All that the findings follow from. The stamp changes with every task, rating and answer."""
-        return {"stamp": self._annotation.stamp(), "setup": to_json(self.setup), "method": METHOD}
+    def _key(self) -> str:
+        return analysis_key(self._annotation.stamp(), to_json(self.setup), METHOD)
 
     def stored(self) -> Findings | None:
         """The findings that the session keeps, if they still hold."""
-        saved = self._store.get(STORED)
-        if not saved or saved["basis"] != self._basis():
-            return None
-        return from_json(Findings, saved["findings"])
+        saved = results.find(self._store, KIND, self._key())
+        return from_json(Findings, saved[0].payload["findings"]) if saved else None
+
+    def made_with(self) -> dict[str, str]:
+        """The packages that made the stored findings, also if those no longer hold."""
+        return next((saved.payload["packages"] for saved in results.every(self._store, KIND)), {})
 
     def steps(self, setup: Setup | None = None) -> Work[Findings]:
         """Findings under the session's own set-up are stored, and are reused for as long as they hold."""
@@ -60,13 +62,13 @@ class Analysis:
 
         if setup is None and (stored := self.stored()):
             return stored
-        basis = self._basis()  # Taken first, so that answers which arrive meanwhile make the findings stale.
+        key = self._key()  # Taken first, so that answers which arrive meanwhile make the findings stale.
         found = yield from self.afresh(setup)
-        if setup is None and basis == self._basis():
+        if setup is None and key == self._key():
             # A session that cannot be written to is analysed all the same.
             with suppress(SessionError), self._store.write():
-                self._store.put(STORED, {"basis": basis, "packages": versions(), "findings": asdict(found)})
-                seals.renew(self._store, "the analysis")
+                results.drop(self._store, results.every(self._store, KIND))
+                results.put(self._store, KIND, key, "", {"packages": versions(), "findings": asdict(found)})
         return found
 
     def afresh(self, setup: Setup | None = None) -> Work[Findings]:

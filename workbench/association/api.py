@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sessions import audits, seals
+from sessions import audits, results
 from sessions.store import Store
-from workbench.association import exploration
+from workbench.association import exploration, stored
 from workbench.association.devices import choose_device, chosen_device
 from workbench.association.lexicon import ROLES, Dimension, Lexicon, split_terms, tidy
 from workbench.association.lexicon_files import RULE, from_tables, load_lexicon, stated_language
@@ -78,9 +78,9 @@ class Audit:
             self._keep_settings(self.plan.configured(**changes).settings)
 
     def _keep_settings(self, settings: Settings) -> None:
-        stored = asdict(settings)
-        choose_device(self.store.path, stored.pop("device"))
-        self.store.put("audit.settings", stored)
+        portable = asdict(settings)
+        choose_device(self.store.path, portable.pop("device"))
+        self.store.put("audit.settings", portable)
 
     def adopt(self, plan: Plan) -> None:
         """Take over a plan's datasets, lexicon and settings."""
@@ -237,56 +237,23 @@ class Audit:
 
     def save(self, plan: Plan, auditor: "Auditor") -> None:
         """Store the finished part of the auditor's findings, with the scores and vectors behind it."""
-        from workbench.versions import versions
-
-        findings = auditor.findings(plan)
-        finished = {
-            key: measured for key, measured in auditor.measured.items() if measured.evidence is not None
-        }
-        results = [result for result in findings.results if result.key in finished]
-        vectors = auditor.materials.encoder(plan.settings).known_words
-        words = {word for dimension in plan.lexicon.dimensions for word in dimension.words} & vectors.keys()
         with self.store.write():
-            if plan != self.plan:
-                return
-            self._recorded()
-            exploration.note_seen(self.store, plan, findings)
-            saved = self.findings()
-            if saved.encoder != findings.encoder:
-                saved = Findings()
-            # Measured again on vectors that were made again, a result differs in its last digits.
-            before = {result.key: result.effect_size for result in saved.results}
-            moved = {r.key for r in results if before.get(r.key, r.effect_size) != r.effect_size}
-            moved |= {r.key for r in saved.results if r.measured_by and r.key in finished}
-            findings = replace(
-                findings,
-                results=results + [r for r in saved.results if r.key not in finished],
-                leans=findings.leans or saved.leans,
-                differences=findings.differences or (() if moved else saved.differences),
-                datasets=findings.datasets or saved.datasets,
-            )
-            self.store.put("audit.findings", asdict(findings))
-            for key in finished.keys() - audits.keep_scores(self.store, before.keys() - moved):
-                audits.put_scores(self.store, key, finished[key].scores.to_bytes(), finished[key].evidence)
-            self.store.put("audit.packages", versions())
-            seals.renew(self.store, "the audit")
-            if identity := findings.encoder:
-                audits.put_vectors(
-                    self.store, identity.name, identity.revision, {w: vectors[w].tobytes() for w in words}
-                )
+            if plan == self.plan:
+                self._recorded()
+                exploration.note_seen(self.store, plan, auditor.findings(plan))
+                stored.save(self.store, plan, auditor)
 
     def findings(self) -> Findings:
         """The saved findings that still hold for the datasets, lists and settings as they are now."""
-        plan, saved = self.plan, self.store.get("audit.findings")
-        findings = from_json(Findings, saved) if saved else Findings()
-        return exploration.marked(self.store, plan, findings.current(plan))
+        plan = self.plan
+        return exploration.marked(self.store, plan, stored.load(self.store, plan))
 
     def scores(self, pair: Pair) -> "Scores | None":
         """The saved score of each passage behind a current result."""
         from workbench.association.scores import Scores
 
         key = self.plan.keys.get(pair, "")
-        saved = audits.scores(self.store, key)
+        saved = results.arrays(self.store, stored.SCORES, key)
         return Scores.from_bytes(pair, key, saved) if saved else None
 
     def row_scores(self, pair: Pair) -> "RowScores | None":
@@ -299,6 +266,6 @@ class Audit:
         if not (rows := self.row_scores(pair)):
             return []
         by_place: dict[int, dict[str, Any]] = {}
-        for quote in audits.evidence(self.store, self.plan.keys[pair]):
+        for quote in results.find(self.store, stored.SCORES, rows.key)[0].payload:
             by_place.setdefault(rows.place_of(quote["row"] - 1, quote["group"]), quote)
         return [by_place[place] for place in sorted(by_place)]

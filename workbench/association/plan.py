@@ -158,6 +158,17 @@ class Plan:
     def differences_key(self) -> str:
         return differences_key(self.keys.values())
 
+    @cached_property
+    def all_keys(self) -> set[str]:
+        """The keys of all that can follow from the plan."""
+        return {
+            *self.keys.values(),
+            *map(self.encoder_key, self.lexicon.dimensions),
+            *map(self.coverage_key, self.datasets),
+            *map(self.replication_key, self.datasets),
+            self.differences_key,
+        }
+
     @property
     def settings_key(self) -> str:
         return planned_settings_key(self._stored_settings, stored_form(self.lexicon.rule))

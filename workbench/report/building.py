@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from sessions import seals
-from workbench.analysis.api import STORED
+from sessions import results
+from workbench.association.stored import made_with
 from workbench.errors import UserError
 from workbench.report.annotators import add_personas
 from workbench.report.datasets import add_audit
@@ -58,7 +58,7 @@ def build(session: Session, title: str, summary: str, sections: Collection[str],
     data = {k: v for k, v in draft.results.items() if (k if k in SECTIONS else "tables") in sections}
     data |= {"manifest": draft.manifest} if "manifest" in sections else {}
     byline = (
-        f"Session {session.name} · results {seals.fingerprint(session.store)} · "
+        f"Session {session.name} · results {results.fingerprint(session.store)} · "
         f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC · bias-workbench {versions().get('bias-workbench', '')}"
     )
     return Report(title or f"Bias audit: {session.name}", byline, draft.alerts, chosen, data)
@@ -66,8 +66,8 @@ def build(session: Session, title: str, summary: str, sections: Collection[str],
 
 def _software(draft: Draft, session: Session) -> None:
     used = {
-        "dataset audit": session.store.get("audit.packages"),
-        "persona analysis": session.store.get(STORED, {}).get("packages"),
+        "dataset audit": made_with(session.store).get("packages"),
+        "persona analysis": session.analysis.made_with(),
         "this report": versions(),
     }
     packages = {work: own for work, own in used.items() if own}
@@ -77,7 +77,7 @@ def _software(draft: Draft, session: Session) -> None:
     software = {", ".join(works): listed for listed, works in shared.items()}
     check = (
         "With the session file, “bias-workbench verify SESSION” recomputes these figures without a network. "
-        f"It names the results {seals.fingerprint(session.store)} if none was added or changed since."
+        f"It names the results {results.fingerprint(session.store)} if none was added or changed since."
     )
     draft.add("manifest", facts("software", "Software", {"": software}), Text(check))
-    draft.manifest |= {"packages": packages, "fingerprint": seals.fingerprint(session.store)}
+    draft.manifest |= {"packages": packages, "fingerprint": results.fingerprint(session.store)}

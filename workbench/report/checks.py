@@ -8,8 +8,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from sessions import audits, pins, seals
-from workbench.analysis.api import STORED
+from sessions import audits, results
 from workbench.annotation import reading_marks
 from workbench.annotation.parsing import parse
 from workbench.annotation.records import Run
@@ -17,10 +16,12 @@ from workbench.annotation.scale import as_number
 from workbench.association.encoder_weat import encoder_weat
 from workbench.association.results import Difference, Findings, Result, judged_differences
 from workbench.association.scores import Scores
+from workbench.association.stored import SCORES
 from workbench.display import counted
 from workbench.errors import EXPLAINED
 from workbench.inference import t_test
 from workbench.progress import finish
+from workbench.report import pins
 from workbench.report.verification import Verification
 from workbench.session import Session
 
@@ -29,7 +30,7 @@ UNREADABLE = (*EXPLAINED, ValueError, LookupError, TypeError, EOFError, Assertio
 
 
 def verify(session: Session) -> Verification:
-    done = Verification(seals.fingerprint(session.store))
+    done = Verification(results.fingerprint(session.store))
     checks: dict[str, Callable[[Verification, Session], None]] = {
         "the file": _file,
         "the dataset audit": _audit,
@@ -47,10 +48,11 @@ def verify(session: Session) -> Verification:
 
 def _file(done: Verification, session: Session) -> None:
     done.mismatches += [f"the file is damaged: {fault}" for fault in session.store.faults()]
-    actual, saved = seals.actual(session.store), seals.saved(session.store)
-    altered = [name for name in actual | saved if actual.get(name) != saved.get(name)]
-    done.mismatches += [f"{name} is not as it was saved (checksum)" for name in altered]
-    done.checked.append(f"the file's structure, and the checksums of {counted(len(saved), 'stored part')}")
+    done.mismatches += [
+        f"{name} is not as it was saved (checksum)" for name in results.altered(session.store)
+    ]
+    stored = counted(len(results.every(session.store)), "stored part")
+    done.checked.append(f"the file's structure, and the checksums of {stored}")
 
 
 def _result(done: Verification, what: str, result: Result, saved: bytes | None) -> float:
@@ -73,7 +75,7 @@ def _audit(done: Verification, session: Session) -> None:
     audit = session.audit
     found, plan = audit.findings(), audit.plan
     dfs = {
-        r.pair: _result(done, ", ".join(r.pair), r, audits.scores(session.store, r.key))
+        r.pair: _result(done, ", ".join(r.pair), r, results.arrays(session.store, SCORES, r.key))
         for r in found.results
     }
     if found.results:
@@ -138,7 +140,12 @@ def _sources(done: Verification, session: Session) -> None:
 def _pins(done: Verification, session: Session) -> None:
     if pinned := [pin for pin in session.report.pins.all() if not pin.row]:
         for pin in pinned:
-            _result(done, f"pinned {pin.name}", pin.result, pins.scores(session.store, pin.result.key))
+            _result(
+                done,
+                f"pinned {pin.name}",
+                pin.result,
+                results.arrays(session.store, pins.KIND, pin.result.key),
+            )
         done.checked.append(f"{counted(len(pinned), 'pinned result')}, from each passage's score")
 
 
@@ -182,5 +189,7 @@ def _analysis(done: Verification, session: Session) -> None:
         done.compare("analysis", asdict(stored), again)
         done.checked.append("every figure and sentence of the persona analysis, from the ratings and answers")
     elif session.annotation.tasks():
-        state = "is out of date, and is shown nowhere" if session.store.get(STORED) else "is not stored yet"
+        state = (
+            "is out of date, and is shown nowhere" if session.analysis.made_with() else "is not stored yet"
+        )
         done.unchecked.append(f"the persona analysis, which {state}; `analyze` or `report` stores it")

@@ -3,7 +3,8 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from sessions import audits, pins
+from sessions import results
+from workbench.association import stored
 from workbench.association.api import Audit
 from workbench.association.plan import Pair
 from workbench.association.results import Findings, Result
@@ -11,6 +12,7 @@ from workbench.display import shortened, well_formed
 from workbench.errors import UserError
 from workbench.records import from_json
 
+KIND = "pin"
 LONGEST_ROW = 2_000
 ROUNDING = 0.01
 """How far an effect may move when the same encoder makes its vectors again, in 16 bits."""
@@ -43,7 +45,7 @@ class Pins:
         self._audit, self._store = audit, audit.store
 
     def all(self) -> list[Pin]:
-        return [from_json(Pin, pin) for pin in pins.saved(self._store)]
+        return [from_json(Pin, pin.payload) for pin in results.every(self._store, KIND)]
 
     def find(self, pair: Pair, row: int = 0) -> Pin | None:
         key = self._audit.plan.keys.get(pair)
@@ -64,9 +66,10 @@ class Pins:
 
             text = Corpus(data).text(row - 1)
             pin = replace(pin, lists={}, text=shortened(text, LONGEST_ROW))
-        scores = None if row else audits.scores(self._store, result.key)
-        pins.put(self._store, result.key, row, asdict(pin), scores)
+        scores = None if row else results.arrays(self._store, stored.SCORES, result.key)
+        results.put(self._store, KIND, result.key, pin.name, asdict(pin), scores)
         return pin
 
     def remove(self, pin: Pin) -> None:
-        pins.drop(self._store, pin.result.key, pin.row)
+        on_result = results.find(self._store, KIND, pin.result.key)
+        results.drop(self._store, [own for own in on_result if own.name == pin.name])
