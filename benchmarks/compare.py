@@ -107,7 +107,7 @@ async def in_the_app(session):
         await press([], "saved")
         times = []
         for _ in range(5):
-            session.compare.set_steps("alpaca", Steps(dimensions=["gender"]))
+            session.compare.set_draft("alpaca", Steps(dimensions=["gender"]))
             times.append([await press(["m"], "(fitted)"), 0])
             await press(["escape"], "Differences")
             times[-1][1] = await press(["v"], "Rows that support the effect")

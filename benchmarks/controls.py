@@ -11,7 +11,6 @@ from unittest import mock
 import numpy as np
 
 from benchmarks.timing import SHARED
-from workbench.association.api import load_dataset
 from workbench.association.corpus_weat import Design, attribute_axis
 from workbench.association.lexicon_files import load_lexicon
 from workbench.association.materials import Materials
@@ -19,6 +18,7 @@ from workbench.association.plan import Plan, Settings
 from workbench.association.random_lists import Moments, RandomLists
 from workbench.association.results import SPECIFIC_BELOW
 from workbench.corpus import patterns
+from workbench.corpus.loading import load_dataset
 from workbench.inference import ALPHA
 from workbench.progress import finish
 

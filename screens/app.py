@@ -29,7 +29,6 @@ from widgets.hints import use_keymap
 from widgets.internals import GuardedApp
 from widgets.text import safe
 from workbench import Session, recent
-from workbench.association.begun import is_begun
 from workbench.children.parent import Child
 from workbench.display import visible
 from workbench.errors import EXPLAINED, SHOWN, UserError
@@ -50,7 +49,7 @@ def _lazy(name: str) -> Callable[[], Screen[Any]]:
 def _opening_screen(session: Session) -> str:
     """Where the user was, unless that has nothing to show and there are ratings to look at."""
     last: str = session.store.get("screen", "audit")
-    if last in ("audit", "compare") and not is_begun(session.audit) and session.annotation.tasks():
+    if last in ("audit", "compare") and not session.audit.is_begun and session.annotation.tasks():
         return "annotate"
     return last
 

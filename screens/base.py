@@ -1,8 +1,7 @@
 """What the working screens share: the top bar, the footer, help, and errors shown as notices."""
 
-from collections.abc import AsyncGenerator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 TABS = {"audit": 1, "compare": 2, "annotate": 3, "personas": 4, "review": 5, "report": 6}
 """Each screen's name and key. Its class is `screens.<name>:<Name>Screen`."""
 
-CALL = "workbench.children.calls:call"
 WIDE = 120
 AFTER_FIRST_SCREEN = 0.06
 """Seconds from the first layout until the first screen is surely out: a few frames."""
@@ -92,14 +90,6 @@ class WorkScreen(ExplainingScreen[None]):
         """The child process that owns the encoder."""
         return cast("WorkbenchApp", self.app).worker
 
-    def session_job(self, method: str, *arguments: Any, **options: Any) -> AsyncGenerator[Any, None]:
-        """The steps of a slow method of the session, such as "analysis.steps", run in `jobs`."""
-        return self.jobs.stream(CALL, self.session.path, method, arguments, options)
-
-    async def session_call(self, method: str, *arguments: Any, **options: Any) -> Any:
-        """The same, for its result alone."""
-        return await self.jobs.call(CALL, self.session.path, method, arguments, options)
-
     async def agreed(self, needed: consent.NeedsConsent) -> bool:
         """Ask whether the session may do what it needs, and remember a yes. Call it in a worker."""
         advice = "Allow it only if you trust the session. You can read its stored results either way."
@@ -107,11 +97,9 @@ class WorkScreen(ExplainingScreen[None]):
         if not await self.app.push_screen_wait(Confirm("Allow this on this machine?", text)):
             return False
         consent.allow(*needed.asked)
-        for child in (
-            self.worker,
-            self.jobs,
-        ):  # On a read-only home folder, each process keeps its own record.
-            await child.call("workbench.consent:allow", *needed.asked)
+        # On a read-only home folder, each process keeps its own record.
+        for child in (self.worker, self.jobs):
+            await child.call(consent.allow, *needed.asked)
         return True
 
     def compose(self) -> ComposeResult:

@@ -1,9 +1,9 @@
 """Dialogs that put a question to the worker process. The Audit and Compare screens both open them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing
 from dataclasses import replace
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from textual import work
 from textual.app import ComposeResult
@@ -16,43 +16,54 @@ from widgets.picker import PickFile
 from widgets.sheet import Pages
 from widgets.text import title
 from workbench.association.challenge import describe
-from workbench.association.challenge.results import Companion, Neighbour, QuotedRow
+from workbench.association.challenge.results import Challenge, Companion, Neighbour, QuotedRow
 from workbench.association.compare.describe import history
 from workbench.association.plan import Pair
 from workbench.association.sheets import Sheet
 from workbench.errors import EXPLAINED
 from workbench.progress import Progress
 
-ASK = "workbench.association.worker:ask"
 SECOND_ENCODERS = ("sentence-transformers/all-MiniLM-L12-v2", "sentence-transformers/all-mpnet-base-v2")
-Layout = Callable[[Any], Mapping[str, Sheet]]
+
+Answer = TypeVar("Answer")
+Answers = aclosing[AsyncGenerator[Progress | Answer, None]]
+"""The steps of an operation in the worker, among them ever fuller answers."""
 
 
-class Inquiry(Dialog[None]):
-    """The answer to `question`, a method of `Inquirer` with its arguments, as `lay_out` pages it."""
-
+class PagedDialog(Dialog[None]):
     AUTO_FOCUS = "Lines"
     DEFAULT_CSS = """
-    Inquiry > #box { width: 100%; max-width: 100%; height: 100%; max-height: 100%; padding: 0; }
+    PagedDialog > #box { width: 100%; max-width: 100%; height: 100%; max-height: 100%; padding: 0; }
     """
     KEYS = "tab scroll the text · {dialog.close} close"
 
-    def __init__(self, host: WorkScreen, heading: str, lay_out: Layout, *question: Any) -> None:
+    def __init__(self, host: WorkScreen, heading: str) -> None:
         super().__init__(heading)
-        self.host, self.pages, self._lay_out, self._first = host, Pages(), lay_out, question
-        self.answer: Any = None
-        self.second_encoder: str | None = None
-        self.working = False
+        self.host, self.pages = host, Pages()
 
     def body(self) -> ComposeResult:
         yield self.pages
 
+
+class Inquiry(PagedDialog, Generic[Answer]):
+    """The answer that `ask` gets, as `lay_out` pages it."""
+
+    def __init__(
+        self,
+        host: WorkScreen,
+        heading: str,
+        ask: Callable[[], Answers[Answer]],
+        lay_out: Callable[[Answer], Mapping[str, Sheet]],
+    ) -> None:
+        super().__init__(host, heading)
+        self._request, self._lay_out = ask, lay_out
+        self.answer: Answer | None = None
+        self.second_encoder: str | None = None
+        self.working = False
+
     def on_mount(self) -> None:
         self.pages.say("Measuring…")
         self.again()
-
-    def question(self) -> tuple[Any, ...]:
-        return self._first
 
     def again(self) -> None:
         self.working = True
@@ -64,12 +75,9 @@ class Inquiry(Dialog[None]):
 
     @work(exclusive=True, group="ask")
     async def _ask(self) -> None:
-        session = self.host.session
         self._status("measuring")
         try:
-            async with aclosing(
-                self.host.worker.stream(ASK, session.path, session.audit.plan, *self.question())
-            ) as steps:
+            async with self._request() as steps:
                 async for step in steps:
                     if isinstance(step, Progress):
                         self._status(str(step))
@@ -102,7 +110,7 @@ class Inquiry(Dialog[None]):
             self.again()
 
 
-class Challenging(Inquiry):
+class Challenging(Inquiry[Challenge]):
     HELP = """
     Could this result be an accident of the lists, the rows or the encoder? Each page tests it another way.
     Adding a word changes the lists at once. Dropping a row only puts it in the draft of a mitigation.
@@ -123,11 +131,12 @@ class Challenging(Inquiry):
     )
 
     def __init__(self, host: WorkScreen, pair: Pair) -> None:
-        super().__init__(host, f"Challenge: {pair[1]} in {pair[0]}", describe.pages)
+        super().__init__(host, f"Challenge: {pair[1]} in {pair[0]}", self._challenge, describe.pages)
         self._pair = pair
 
-    def question(self) -> tuple[Any, ...]:
-        return "challenge", self._pair, self.second_encoder
+    def _challenge(self) -> Answers[Challenge]:
+        challenge = self.host.session.compare.challenge
+        return self.host.worker.stream(challenge.steps, *self._pair, self.second_encoder)
 
     def action_second_encoder(self) -> Any:
         if self.answer:
@@ -153,14 +162,14 @@ class Challenging(Inquiry):
             self.notify("Choose a row on the page Rows first.")
             return
         compare, (dataset, dimension) = self.host.session.compare, self._pair
-        steps = compare.steps(dataset)
+        steps = compare.draft(dataset)
         rows, picked_by = sorted({*steps.rows, quote.row}), sorted({*steps.picked_by, dimension})
-        compare.set_steps(dataset, replace(steps, rows=rows, picked_by=picked_by))
+        compare.set_draft(dataset, replace(steps, rows=rows, picked_by=picked_by))
         self.app.clear_notifications()
         self.notify(f"Row {quote.row} is in the mitigation. Mitigate, on Compare, previews it.", timeout=3)
 
 
-class History(Inquiry):
+class History(PagedDialog):
     HELP = """
     Every edit of the lists, in order. Freeze the plan before you look at results, and each result that
     departs from it is marked as exploratory.
@@ -169,9 +178,9 @@ class History(Inquiry):
     KEYS = "{history.freeze} freeze the plan · {help} help · {dialog.close} close"
 
     def __init__(self, host: WorkScreen) -> None:
-        super().__init__(host, "The plan, and the history of the lists", dict)
+        super().__init__(host, "The plan, and the history of the lists")
 
-    def again(self) -> None:
+    def on_mount(self) -> None:
         audit = self.host.session.audit
         self.pages.show({"": history(audit.history(), audit.frozen_at)})
         self.pages.lines.action_edge(1)
@@ -181,4 +190,4 @@ class History(Inquiry):
         text = "You can still edit. Every result that departs from these lists and settings will be marked."
         if await self.app.push_screen_wait(Confirm("Freeze the plan?", text)):
             self.host.session.audit.freeze()
-            self.again()
+            self.on_mount()

@@ -104,11 +104,12 @@ class PersonasScreen(WorkScreen):
         self._stamp, self._due, start = self.session.annotation.stamp(), float("inf"), time.monotonic()
         self.set_status("analysing…")
         try:
-            async for step in self.session_job("analysis.steps"):
-                if isinstance(step, Progress):
-                    self.set_status(f"{step}…")
-                else:
-                    self.findings = step
+            async with self.jobs.stream(self.session.analysis.run.steps) as steps:
+                async for step in steps:
+                    if isinstance(step, Progress):
+                        self.set_status(f"{step}…")
+                    else:
+                        self.findings = step
         except UserError as error:
             self.findings = None
             self.query_one("#summary > Static", Static).update(safe(f"The analysis failed. {error}"))

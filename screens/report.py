@@ -109,7 +109,7 @@ class ReportScreen(WorkScreen):
     async def _prepare(self) -> None:
         self.set_status("updating…")
         try:
-            self.report = await self.session_call("report.preview")
+            self.report = await self.jobs.call(self.session.report.preview)
         except EXPLAINED as error:
             self.report, self._absent = None, str(error)
         self.set_status("")
@@ -180,7 +180,7 @@ class ReportScreen(WorkScreen):
         written.display = True
         written.update("Writing…")
         try:
-            await self.session_call("report.write", path, overwrite=True)
+            await self.jobs.call(self.session.report.write, path, overwrite=True)
         except EXPLAINED as error:
             written.update(safe(f"Nothing was written. {error}", "bold"))
             return
@@ -191,7 +191,7 @@ class ReportScreen(WorkScreen):
     async def action_verify(self) -> None:
         self.set_status("verifying…")
         try:
-            outcome = await self.session_call("report.verify")
+            outcome = await self.jobs.call(self.session.report.verify)
         finally:
             self.set_status("")
         self.app.push_screen(Read("Verification", str(outcome)))

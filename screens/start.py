@@ -15,6 +15,7 @@ from widgets.dialogs import Ask, Confirm
 from widgets.picker import PickFile
 from widgets.text import title
 from workbench import library, recent
+from workbench.demo import demo_session
 
 if TYPE_CHECKING:
     from screens.app import WorkbenchApp
@@ -80,6 +81,6 @@ class StartScreen(Screen[None]):
         elif choice == "find":
             path = await app.push_screen_wait(PickFile("Open a session"))
         elif choice == "demo":
-            path = await app.jobs.call("workbench.demo:demo_session")
+            path = await app.jobs.call(demo_session)
         if path:
             app.open_session(Path(path))

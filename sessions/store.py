@@ -18,6 +18,7 @@ from typing import Any
 APPLICATION_ID = int.from_bytes(b"BIAS")
 FORMAT_VERSION = 2
 BUSY_SECONDS = 30
+IN_MEMORY = Path(":memory:")
 SCHEMA = Path(__file__).parent / "schema"
 MIGRATIONS = Path(__file__).parent / "migrations"
 CHECKED_ON_OPENING = 16 * 2**20
@@ -29,19 +30,20 @@ class SessionError(Exception):
 
 
 class Store:
-    """A session file, created on first use. One store may be shared between threads."""
+    """A session file, created on first use, or for None a session in memory. Threads may share a store."""
 
-    def __init__(self, path: str | Path) -> None:
-        self.path = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (it raises for `~nobody`)
+    def __init__(self, path: str | Path | None) -> None:
+        # Not `Path.expanduser`, which raises for `~nobody`.
+        self.path = IN_MEMORY if path is None else Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
         self._lock = threading.RLock()
         self._checked = False
         with self._explained("open"):
-            if not self.path.exists():
+            if path is not None and not self.path.exists():
                 self.path.touch(mode=0o600)  # It holds raters' attributes, often on a shared server.
             self._db = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
             self._db.row_factory = sqlite3.Row
         try:
-            self._prepare()
+            _create(self._db) if path is None else self._prepare()
         except SessionError:
             self.close()
             raise

@@ -61,7 +61,7 @@ def test_stored_results_get_the_new_verdict(old):
 
 def test_an_undo_still_brings_back_what_was_pinned_and_challenged(old):
     with Session(old) as session:
-        assert session.compare.steps(NAME).rows == [3]
+        assert session.compare.draft(NAME).rows == [3]
         assert [entry.current for entry in session.compare.saved()] == [False, True]
         assert session.audit.undo() == "gender: add payroll to A"
         assert [entry.current for entry in session.compare.saved()] == [True, False]

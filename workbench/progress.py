@@ -51,6 +51,11 @@ def reporting(work: Generator[int, None, Outcome], doing: str, total: int) -> Wo
     return relayed(work, lambda done: Progress(doing, done, total))
 
 
+def only_progress(work: Generator[Step, None, Outcome]) -> Work[Outcome]:
+    """The same work, without the results that it shows on its way."""
+    return relayed(work, lambda step: step if isinstance(step, Progress) else Progress("measuring"))
+
+
 def finish(work: Generator[Step, None, Outcome], watch: Callable[[Step], Any] | None = None) -> Outcome:
     """Run the work to its end."""
     steps = relayed(work, watch) if watch else work

@@ -1,10 +1,11 @@
 """A session: one file that holds all the work of an audit."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from sessions.store import Store
+from workbench.children.operations import SessionPart
 
 if TYPE_CHECKING:
     from workbench.analysis.api import Analysis
@@ -15,13 +16,18 @@ if TYPE_CHECKING:
     from workbench.report.api import Reporting
 
 
+Part = TypeVar("Part", bound=SessionPart)
+
+
 class Session:
     """Open the session at `path`, creating it if need be. Every change is saved as it is made.
+
+    With None for a path, the session is in memory.
 
     Each part is imported on first use, so that opening a session costs next to nothing.
     """
 
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | Path | None) -> None:
         self.store = Store(path)
         self.path = self.store.path
 
@@ -34,42 +40,46 @@ class Session:
         """Datasets, word lists and their results."""
         from workbench.association.api import Audit
 
-        return Audit(self.store)
+        return self._attached("audit", Audit(self.store))
 
     @cached_property
     def compare(self) -> "Compare":
         """Slices, differences, challenges and mitigations of the audit's datasets."""
         from workbench.association.compare.api import Compare
 
-        return Compare(self.audit)
+        return self._attached("compare", Compare(self.audit))
 
     @cached_property
     def annotation(self) -> "Annotation":
         """Human ratings, prompts, runs and the models' answers."""
         from workbench.annotation.api import Annotation
 
-        return Annotation(self.store)
+        return self._attached("annotation", Annotation(self.store))
 
     @cached_property
     def analysis(self) -> "Analysis":
         """Whom each model resembles."""
         from workbench.analysis.api import Analysis
 
-        return Analysis(self.store)
+        return self._attached("analysis", Analysis(self.store))
 
     @cached_property
     def review(self) -> "Review":
         """Disagreements, and the reviewer's decisions on them."""
         from workbench.analysis.review import Review
 
-        return Review(self.store)
+        return self._attached("review", Review(self.store))
 
     @cached_property
     def report(self) -> "Reporting":
         """The report, what is pinned to it, and the check of its figures."""
         from workbench.report.api import Reporting
 
-        return Reporting(self)
+        return self._attached("report", Reporting(self))
+
+    def _attached(self, name: str, part: Part) -> Part:
+        part.find_again = partial(_part_of, self.path, name)
+        return part
 
     def close(self) -> None:
         self.store.close()
@@ -79,3 +89,11 @@ class Session:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+_kept_open = lru_cache(maxsize=1)(Session)
+
+
+def _part_of(path: Path, name: str) -> object:
+    """A child process keeps the session open, and with it the tables and vectors that its parts have read."""
+    return getattr(_kept_open(path), name)

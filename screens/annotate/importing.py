@@ -1,7 +1,7 @@
 """The dialogs that load human ratings and ready-made answers."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from rich.text import Text
 
@@ -12,12 +12,13 @@ from widgets.picker import PickFile
 from widgets.text import cell, safe
 from workbench import typed
 from workbench.annotation import guesses
-from workbench.annotation.answers import typed_persona
+from workbench.annotation.answers import ImportedFile, typed_persona
 from workbench.annotation.doubts import Doubt, as_field
 from workbench.annotation.presets import PRESETS
 from workbench.display import one_line
 from workbench.errors import UserError, WouldReplace
 
+Loaded = TypeVar("Loaded")
 Submit = Callable[[dict[str, str]], Awaitable[bool]]
 
 ROLES = {
@@ -29,24 +30,19 @@ ROLES = {
     "wide": "For a table with a column per rater or per item: those columns, such as rater_*.",
 }
 LISTS = ("text", "attributes", "wide")
+READING = "Reading the table…"
 MISSING = "Values that stand for no rating, such as -1 or 99. Separate several with commas."
 
 
-async def _load(screen: WorkScreen, method: str, file: str, **options: Any) -> Any:
-    """What a loading method gives, or None if the user declines to replace data."""
+async def _load(screen: WorkScreen, load: Callable[[bool], Awaitable[Loaded]]) -> Loaded | None:
+    """`load` is told whether it may replace data. Gives None if it would, and the user declines."""
     try:
-        return await screen.session_call(method, file, **options)
+        return await load(False)
     except Doubt as doubt:
         raise UserError(doubt.worded(as_field)) from doubt
     except WouldReplace as error:
         agreed = await screen.app.push_screen_wait(Confirm("Replace them?", str(error)))
-    return await screen.session_call(method, file, **options, replace=True) if agreed else None
-
-
-async def _glance(screen: WorkScreen, method: str, *arguments: str) -> guesses.Glance:
-    screen.notify("Reading the table…", timeout=1)
-    glance: guesses.Glance = await screen.session_call(method, *arguments)
-    return glance
+    return await load(True) if agreed else None
 
 
 def _form(heading: str, fields: list[Field], submit: Submit, glance: guesses.Glance) -> Form:
@@ -64,17 +60,24 @@ async def load_ratings(screen: WorkScreen) -> str | None:
     presets = [(f"{name} (download)", name) for name in PRESETS]
     if not (file := await screen.app.push_screen_wait(PickFile("Load human ratings, or texts", presets))):
         return None
-    glance = await _glance(screen, "annotation.glance_at_ratings", file)
+    annotation = screen.session.annotation
+    screen.notify(READING, timeout=1)
+    glance = await screen.jobs.call(annotation.glance_at_ratings, file)
     guess, loaded = glance.guesses, []
 
     async def submit(values: dict[str, str]) -> bool:
         # A guess that was deleted means "none". A field that was always empty is guessed again.
         roles = {role: values[role] for role in ROLES if values[role] or guess.get(role)}
-        options = {role: typed.listed(names) if role in LISTS else names for role, names in roles.items()}
+        options: dict[str, Any] = {
+            role: typed.listed(names) if role in LISTS else names for role, names in roles.items()
+        }
         for name, value in values.items():
             if value and name not in ROLES:
                 options[name.removesuffix(" file").replace(" ", "_")] = value
-        if result := await _load(screen, "annotation.load_ratings", file, **options):
+        if result := await _load(
+            screen,
+            lambda replace: screen.jobs.call(annotation.load_ratings, file, replace=replace, **options),
+        ):
             summary, used = result
             loaded.append(summary.task)
             if set(used.guessed) - {*guess, "scale"}:
@@ -105,22 +108,26 @@ async def import_answers(screen: WorkScreen, task: str) -> None:
         file := await screen.app.push_screen_wait(PickFile("Import answers that a model gave elsewhere"))
     ):
         return
-    glance = await _glance(screen, "annotation.glance_at_answers", file, task)
+    screen.notify(READING, timeout=1)
+    glance = await screen.jobs.call(screen.session.annotation.glance_at_answers, file, task)
 
     async def submit(values: dict[str, str]) -> bool:
-        result = await _load(
-            screen,
-            "annotation.load_answers",
-            file,
-            task=task,
-            model=values["model"],
-            item=values["item"] or None,
-            rating=values["rating"] or None,
-            persona=typed_persona(values["persona"].split(";")),
-            condition=values["condition"] or None,
-            missing=values["missing"],
-            wording=(typed.count("wording", values["wording"]) or 1) - 1,
-        )
+        def load(replace: bool) -> Awaitable[ImportedFile]:
+            return screen.jobs.call(
+                screen.session.annotation.load_answers,
+                file,
+                task=task,
+                model=values["model"],
+                item=values["item"] or None,
+                rating=values["rating"] or None,
+                persona=typed_persona(values["persona"].split(";")),
+                condition=values["condition"] or None,
+                missing=values["missing"],
+                wording=(typed.count("wording", values["wording"]) or 1) - 1,
+                replace=replace,
+            )
+
+        result = await _load(screen, load)
         if result:
             lasting = result.off_scale or result.cautions
             screen.notify("\n".join(guesses.answers_read(result)), timeout=20 if lasting else None)

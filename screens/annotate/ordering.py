@@ -9,7 +9,7 @@ from widgets.dialogs import Ask, Choose, Read
 from widgets.form import Field, Form
 from widgets.text import safe
 from workbench import typed
-from workbench.annotation.api_keys import is_trusted
+from workbench.annotation.api_keys import is_trusted, require_consent
 from workbench.annotation.orders import (
     MAX_TOKENS,
     OFFICIAL,
@@ -19,6 +19,7 @@ from workbench.annotation.orders import (
     typed_design,
     typed_price,
 )
+from workbench.annotation.providers import list_models
 from workbench.annotation.quote import Quote
 from workbench.annotation.records import Run
 from workbench.consent import NeedsConsent
@@ -78,7 +79,7 @@ class Consent(Read):
 
 async def agreed(screen: WorkScreen, order: Order) -> Order | None:
     """The order with its budget, once the user has agreed to it."""
-    quote: Quote = await screen.session_call("annotation.quote", order)
+    quote = await screen.jobs.call(screen.session.annotation.quote, order)
     if not quote.to_send:
         return quote.order
     consent = Consent(quote)
@@ -100,7 +101,7 @@ async def _model(screen: WorkScreen) -> tuple[str, str, str | None] | None:
     screen.notify("Listing the models…", timeout=1)
     try:
         offered, hint = (
-            await screen.jobs.call("workbench.annotation.providers:list_models", provider, url),
+            await screen.jobs.call(list_models, provider, url),
             "",
         )
     except UserError as error:
@@ -159,7 +160,7 @@ async def resumed_order(screen: WorkScreen, run: Run, retry_failed: bool) -> Ord
     ask = screen.app.push_screen_wait
     order = replace(screen.session.annotation.resumption(run), retry_failed=retry_failed)
     try:
-        await screen.jobs.call("workbench.annotation.api_keys:require_consent", order)
+        await screen.jobs.call(require_consent, order)
     except NeedsConsent as needed:
         if not await screen.agreed(needed):
             return None

@@ -3,7 +3,6 @@
 from screens.base import WorkScreen
 from widgets.dialogs import Confirm
 from widgets.form import Field, Form
-from workbench.annotation.reparsing import Reparse
 from workbench.annotation.tasks import Task
 from workbench.annotation.user_pattern import EXAMPLE
 
@@ -15,12 +14,14 @@ HELP = (
 
 async def reparse(screen: WorkScreen, task: Task) -> None:
     async def submit(values: dict[str, str]) -> bool:
-        found: Reparse = await screen.session_call("annotation.preview_reparse", task.name, values["pattern"])
+        found = await screen.jobs.call(
+            screen.session.annotation.preview_reparse, task.name, values["pattern"]
+        )
         if not found.is_idle:
             agreed = await screen.app.push_screen_wait(Confirm("Store this?", str(found)))
             if not agreed:
                 return False
-        done: Reparse = await screen.session_call("annotation.reparse", found)
+        done = await screen.jobs.call(screen.session.annotation.reparse, found)
         screen.notify(done.headline)
         return True
 

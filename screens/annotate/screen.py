@@ -327,7 +327,7 @@ class AnnotateScreen(WorkScreen):
         assert run
         about = "Nothing more is sent, and a batch is cancelled at the provider. The answers so far are kept."
         if await self.app.push_screen_wait(Confirm(f"Cancel {run.label}?", about)):
-            await self.session_call("annotation.cancel", self.annotation.run(run.id))
+            await self.jobs.call(self.session.annotation.cancel, self.annotation.run(run.id))
 
 
 def _run_line(run: Run, width: int) -> Text:

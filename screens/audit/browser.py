@@ -1,7 +1,6 @@
 """The Audit screen's row browser, and the row under its cursor."""
 
 import asyncio
-from contextlib import aclosing
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -124,9 +123,9 @@ class Browser(Vertical):
         if dataset := self._dataset:
             try:
                 while not (corpus := await asyncio.to_thread(_cached_corpus, dataset)):
-                    async with aclosing(
-                        self._jobs.stream("workbench.corpus.importing:restore", dataset)
-                    ) as steps:
+                    from workbench.corpus.importing import restore  # That thread has loaded it.
+
+                    async with self._jobs.stream(restore, dataset) as steps:
                         async for step in steps:
                             self._clear(str(step))
             except UserError as error:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import aclosing
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
@@ -172,11 +171,8 @@ class LiveAudit(WorkScreen):
     @work(exclusive=True, group="measure")
     async def _measure(self, restarted: bool = False) -> None:
         self.working = True
-        steps = self.worker.stream(
-            "workbench.association.worker:audit", self.session.path, self.plan, self.pair
-        )
         try:
-            async with aclosing(steps):
+            async with self.worker.stream(self.audit.follow, self.plan, self.pair) as steps:
                 async for step in steps:
                     self._receive(step)
         except ChildDied as error:

@@ -1,6 +1,5 @@
 """The Audit screen: browse a dataset, edit word lists, and watch the results follow."""
 
-from contextlib import aclosing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +15,7 @@ from widgets.word_lists import EXCLUDE, WordEditor
 from workbench.association import describe
 from workbench.association.query import Query
 from workbench.corpus.dataset import Dataset, Source
+from workbench.corpus.loading import load_with_preview, warm_up
 from workbench.corpus.matching import Matcher
 from workbench.errors import EXPLAINED
 
@@ -172,13 +172,13 @@ class AuditScreen(LiveAudit):
 
     @work(group="import")
     async def action_open(self) -> None:
-        self.run_worker(self.jobs.call("workbench.corpus.importing:warm_up"))  # While the user chooses.
+        self.run_worker(self.jobs.call(warm_up))  # While the user chooses.
         if not (typed := await which_dataset(self.app, "Open a dataset")):
             return
         source = Source.parse(typed)
         self._show_status(f"opening {source.name}")
         try:
-            async with aclosing(self.jobs.stream("workbench.corpus.importing:with_preview", source)) as steps:
+            async with self.jobs.stream(load_with_preview, source) as steps:
                 async for step in steps:
                     if isinstance(step, Dataset) and step.source.first != source.first:
                         self.browser.preview(self.plan, step, self.dimension)

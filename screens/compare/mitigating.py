@@ -8,7 +8,7 @@ from textual import work
 from textual.binding import Binding
 
 from screens.base import WorkScreen
-from screens.inquiry import ASK, Inquiry
+from screens.inquiry import Answers, Inquiry
 from widgets.dialogs import Ask, Choose
 from widgets.hints import key, with_keys
 from workbench import typed
@@ -23,7 +23,7 @@ INVITATION = (
 )
 
 
-class Mitigating(Inquiry):
+class Mitigating(Inquiry[Preview]):
     HELP = """
     Draft which rows to drop, and see every dimension before and after. Each step is saved, and can be taken
     back. The source is never changed: the kept rows go to a new file.
@@ -44,12 +44,13 @@ class Mitigating(Inquiry):
     )
 
     def __init__(self, host: WorkScreen, dataset: Dataset, dimension: str) -> None:
-        super().__init__(host, f"Mitigate {dataset.name}", self._sheets)
+        super().__init__(host, f"Mitigate {dataset.name}", self._preview, self._sheets)
         self._dataset, self._dimension = dataset, dimension
-        self.steps = self._last_good = host.session.compare.steps(dataset.name)
+        self.steps = self._last_good = host.session.compare.draft(dataset.name)
 
-    def question(self) -> tuple[Any, ...]:
-        return "preview", self._dataset.name, self.steps, self.second_encoder
+    def _preview(self) -> Answers[Preview]:
+        preview = self.host.session.compare.preview
+        return self.host.worker.stream(preview.steps, self._dataset.name, self.steps, self.second_encoder)
 
     def _sheets(self, preview: Preview) -> dict[str, Sheet]:
         self._last_good = preview.steps
@@ -72,7 +73,7 @@ class Mitigating(Inquiry):
 
     def _take(self, steps: Steps) -> None:
         self.steps = steps
-        self.host.session.compare.set_steps(self._dataset.name, steps)
+        self.host.session.compare.set_draft(self._dataset.name, steps)
         self.again()
 
     def _change(self, **changes: Any) -> None:
@@ -168,8 +169,5 @@ class Mitigating(Inquiry):
         hint = "A list of the dropped rows is written beside it. The source is never changed."
         asked = Ask("Write the kept rows to", str(Path.cwd() / f"{source.name}-mitigated{suffix}"), hint)
         if text := await self.app.push_screen_wait(asked):
-            session = self.host.session
-            path = await self.host.worker.call(
-                ASK, session.path, session.audit.plan, "export", self.answer, text
-            )
+            path = await self.host.worker.call(self.host.session.compare.export, self.answer, text)
             self.notify(f"Wrote {path}, and the drop list beside it.", timeout=15)

@@ -1,14 +1,12 @@
 """The Compare screen: every dataset and slice on every dimension, and what can be done about a result."""
 
-from contextlib import aclosing
-
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 
 from screens.base import WorkScreen
 from screens.compare.mitigating import Mitigating
-from screens.inquiry import ASK, Challenging, History, Inquiry
+from screens.inquiry import Answers, Challenging, History, Inquiry
 from screens.questions import pin, which_dataset
 from widgets.dialogs import Ask, Choose
 from widgets.hints import with_keys
@@ -16,6 +14,7 @@ from widgets.rows import Rows
 from widgets.sheet import Pages
 from widgets.text import title
 from workbench.association.compare import describe
+from workbench.association.compare.results import Intersection, Replication
 from workbench.association.plan import Pair, Plan
 from workbench.association.results import Findings, Result
 from workbench.association.sheets import Sheet
@@ -92,12 +91,14 @@ class CompareScreen(WorkScreen):
     async def _measure(self) -> None:
         self.working = True
         try:
-            async with aclosing(self.worker.stream(ASK, self.session.path, self.plan, "compare")) as steps:
+            async with self.worker.stream(self.audit.run.steps) as steps:
                 async for step in steps:
                     if not isinstance(step, Findings):
                         self.set_status(str(step))
-                    elif step != self.findings and step.pending <= self.findings.pending:
-                        self._show(step)
+                        continue
+                    shown = self.audit.shown(self.plan, step)
+                    if shown != self.findings and shown.pending <= self.findings.pending:
+                        self._show(shown)
         except EXPLAINED:
             self._stopped()
             raise
@@ -134,10 +135,9 @@ class CompareScreen(WorkScreen):
         source = Source.parse(typed)
         self.set_status(f"opening {source.name}")
         try:
-            dataset = await self.jobs.call("workbench.association.api:load_dataset", source)
+            return (await self.jobs.call(self.audit.open, source)).name
         finally:
             self.set_status("saved")
-        return self.audit.put_dataset(self.audit.plan.placed(dataset)).name
 
     @work(group="import")
     async def action_open(self) -> None:
@@ -166,8 +166,7 @@ class CompareScreen(WorkScreen):
         if by == "":
             by = await self.app.push_screen_wait(Ask(f"Slice {dataset.name}", hint="COLUMN=VALUE"))
         if by:
-            for part in await self.jobs.call("workbench.association.compare.slices:slices_of", dataset, by):
-                self.audit.put_dataset(part)
+            await self.jobs.call(self.session.compare.slice, dataset.name, by)
             self.on_screen_resume()
 
     @work(group="dialog")
@@ -196,17 +195,19 @@ class CompareScreen(WorkScreen):
 
     @work(group="dialog")
     async def action_intersect(self) -> None:
-        dataset, dimension = pair = self.pair
+        dataset, dimension = self.pair
         others = [(f"{d.name}: {d.x.label} and {d.y.label}", d.name) for d in self.plan.lexicon.dimensions]
         others = [option for option in others if option[1] != dimension]
         if not others:
             raise UserError("An intersection needs two dimensions. Add one on the Audit screen.")
         if within := await self.app.push_screen_wait(Choose(f"{dimension} within the groups of", others)):
             heading = f"{dimension} within {within}, in {dataset}"
+
+            def ask() -> Answers[Intersection]:
+                return self.worker.stream(self.session.compare.intersect.steps, dataset, dimension, within)
+
             self.app.push_screen(
-                Inquiry(
-                    self, heading, lambda found: {"": describe.intersection(found)}, "intersect", pair, within
-                )
+                Inquiry(self, heading, ask, lambda found: {"": describe.intersection(found)})
             )
 
     @work(group="import")
@@ -217,10 +218,10 @@ class CompareScreen(WorkScreen):
         others = tuple(dataset for dataset in self.audit.datasets if dataset.name != first)
         if first and (second := await self._pick("Compare it with (his was alpaca)", others)):
             heading = f"Bennion's design: {first} against {second}"
-            self.app.push_screen(
-                Inquiry(
-                    self, heading, lambda found: {"": describe.replication(found)}, "bennion", first, second
-                )
-            )
+
+            def ask() -> Answers[Replication]:
+                return self.worker.stream(self.session.compare.bennion.steps, first, second)
+
+            self.app.push_screen(Inquiry(self, heading, ask, lambda found: {"": describe.replication(found)}))
         else:
             self.on_screen_resume()

@@ -117,10 +117,10 @@ class ReviewScreen(WorkScreen):
         if not stay:  # No key may decide on a card of the queue that is being replaced.
             self._open(Queue(query, empty="Ranking…"), None)
         try:
-            queue = await self.session_call("review.rank", query)
+            queue = await self.jobs.call(self.session.review.rank, query)
         except UserError as error:  # Such as a saved filter that names a group which is gone.
             self.notify(str(error), severity="warning")
-            queue = await self.session_call("review.rank", Query())
+            queue = await self.jobs.call(self.session.review.rank, Query())
         self._open(queue, self.item)
         self.session.review.save_queue(queue, self.item)
 
@@ -298,5 +298,5 @@ class ReviewScreen(WorkScreen):
     async def action_export(self) -> None:
         ask = Ask("Export the decisions to", f"{self.session.name}-decisions.csv", "A .csv or .jsonl file.")
         if path := await where_to_write(self.app, ask):
-            count = await self.session_call("review.export", path, overwrite=True)
+            count = await self.jobs.call(self.session.review.export, path, overwrite=True)
             self.notify(f"Wrote {counted(count, 'decision')} to {path}.")

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from workbench import UserError
-from workbench.association.api import load_dataset
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.dataset import Source, Tally
 from workbench.corpus.importing import restore, rows_file
+from workbench.corpus.loading import load_dataset
 from workbench.progress import finish
 
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workbench.association.api import load_dataset
 from workbench.corpus.corpus import Corpus
+from workbench.corpus.loading import load_dataset
 from workbench.progress import finish
 
 CASES = Path(__file__).parent / "cases"

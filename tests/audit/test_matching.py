@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workbench.association.api import load_dataset
 from workbench.corpus import passages
 from workbench.corpus.corpus import Corpus
+from workbench.corpus.loading import load_dataset
 from workbench.corpus.matching import Matcher, canonical, prefilter
 from workbench.corpus.patterns import find_patterns
 from workbench.corpus.person_rule import default_rule

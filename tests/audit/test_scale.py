@@ -18,7 +18,7 @@ import workbench
 from workbench import UserError, cache
 from workbench.association import auditor
 from workbench.association.results import Findings
-from workbench.corpus import importing, passages, patterns
+from workbench.corpus import loading, passages, patterns
 from workbench.corpus.dataset import Dataset, Source
 from workbench.demo.datasets import datasets
 from workbench.files import cache_folder
@@ -93,10 +93,10 @@ def test_a_stream_is_read_whole_and_its_start_is_named_as_such(cli, advice, tmp_
 
 
 def test_a_large_file_shows_its_opening_rows_first(tmp_path, monkeypatch):
-    monkeypatch.setattr(importing, "PREVIEW_FROM_BYTES", 10)
+    monkeypatch.setattr(loading, "PREVIEW_FROM_BYTES", 10)
     (tmp_path / "a.txt").write_text("\n".join(map(str, range(1500))))
     steps = []
-    whole = finish(importing.with_preview(Source.parse(tmp_path / "a.txt")), steps.append)
+    whole = finish(loading.load_with_preview(Source.parse(tmp_path / "a.txt")), steps.append)
     assert isinstance(steps[0], Dataset)
     assert (steps[0].rows, whole.rows) == (1000, 1500)
 

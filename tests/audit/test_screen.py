@@ -11,7 +11,6 @@ from textual import events
 from screens.app import WorkbenchApp
 from tests.driving import drawn, type_at_once, until
 from workbench import Session
-from workbench.association import worker
 from workbench.association.auditor import Auditor
 from workbench.association.updates import Update
 
@@ -160,10 +159,10 @@ async def test_the_settings_state_the_language_of_the_lists(session):
         await until(lambda: session.audit.lexicon.language == "German")
 
 
-def test_saved_results_stay_in_view_while_they_are_measured_again(audited, monkeypatch):
-    monkeypatch.setattr(worker, "AUDITOR", Auditor())
+def test_saved_results_stay_in_view_while_they_are_measured_again(audited):
+    audited.audit.auditor = Auditor()
     plan, saved = audited.audit.plan, audited.audit.findings()
-    steps = worker.audit(audited.path, plan, next(iter(plan.keys)))
+    steps = audited.audit.follow(plan, next(iter(plan.keys)))
     updates = [step.findings for step in steps if isinstance(step, Update)]
     assert len(updates) > 2
     for findings in updates:

@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from workbench import UserError
-from workbench.association.api import load_dataset
 from workbench.association.compare.slices import slices_of
 from workbench.corpus import importing, layouts
 from workbench.corpus.corpus import Corpus
+from workbench.corpus.loading import load_dataset
 from workbench.corpus.sources import open_source
 from workbench.progress import finish
 from workbench.tables.columnar import table_of

@@ -11,12 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from uniseg import sentencebreak, wordbreak
 
-from workbench.association.api import load_dataset
 from workbench.association.lexicon_files import load_lexicon
 from workbench.association.plan import Plan, Settings
 from workbench.corpus import passages
 from workbench.corpus.contexts import common_words, count_terms
 from workbench.corpus.corpus import Corpus
+from workbench.corpus.loading import load_dataset
 from workbench.corpus.matching import Matcher
 from workbench.corpus.person_rule import default_rule
 from workbench.corpus.scanning import occurrences, tidied

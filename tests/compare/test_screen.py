@@ -58,7 +58,7 @@ async def test_challenge_from_audit_then_mitigate_and_export(both, tmp_path):
         await sees(app, "1 by hand")
         type_at_once(app, "a", "enter")
         await sees(app, "Side effects: occupation")
-        steps = both.compare.steps("advice")
+        steps = both.compare.draft("advice")
         assert (steps.rows, list(steps.filters), steps.dimensions) == ([row], [], ["gender"])
         type_at_once(app, "w", str(tmp_path / "kept.jsonl"), "enter")
         await until((tmp_path / "kept.jsonl").exists)

@@ -1,6 +1,5 @@
 """The analysis of a session, for Python, the command line and the app. pandas loads on first use."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -10,7 +9,8 @@ from sessions.keys import analysis_key
 from sessions.store import SessionError, Store
 from workbench.analysis.results import Findings, Setup
 from workbench.annotation.api import Annotation
-from workbench.progress import Progress, Work, finish
+from workbench.children.operations import SessionPart, operation
+from workbench.progress import Work
 from workbench.records import conformed, from_json, to_json
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ METHOD = 2
 """Goes up with any change to a figure, a sentence or a field of the findings. The first stored none."""
 
 
-class Analysis:
+class Analysis(SessionPart):
     def __init__(self, store: Store) -> None:
         self._store, self._annotation = store, Annotation(store)
         self._studies: dict[str, tuple[int, Study]] = {}
@@ -56,8 +56,12 @@ class Analysis:
         """The packages that made the stored findings, also if those no longer hold."""
         return next((saved.payload["packages"] for saved in results.every(self._store, KIND)), {})
 
-    def steps(self, setup: Setup | None = None) -> Work[Findings]:
-        """Findings under the session's own set-up are stored, and are reused for as long as they hold."""
+    @operation
+    def run(self, setup: Setup | None = None) -> Work[Findings]:
+        """Analyse every task and model, from the answers stored so far.
+
+        Findings under the session's own set-up are stored, and are reused for as long as they hold.
+        """
         from workbench.versions import versions
 
         if setup is None and (stored := self.stored()):
@@ -72,7 +76,7 @@ class Analysis:
         return found
 
     def afresh(self, setup: Setup | None = None) -> Work[Findings]:
-        """As `steps`, but from the ratings and answers alone, and without storing anything."""
+        """As `run`, but from the ratings and answers alone, and without storing anything."""
         from workbench.analysis.pipeline import check, steps
 
         chosen = setup or self.setup
@@ -80,7 +84,3 @@ class Analysis:
         if setup:
             check(setup, tasks)
         return (yield from steps(tasks, chosen))
-
-    def run(self, setup: Setup | None = None, watch: Callable[[Progress], object] | None = None) -> Findings:
-        """Analyse every task and model, from the answers stored so far."""
-        return finish(self.steps(setup), watch)

@@ -22,6 +22,7 @@ from workbench.analysis.cases import (
     Queue,
 )
 from workbench.annotation.api import Annotation
+from workbench.children.operations import SessionPart
 from workbench.display import well_formed
 from workbench.errors import UserError, unknown
 from workbench.files import expanded
@@ -30,7 +31,7 @@ from workbench.records import from_json
 LONGEST_NOTE = 10_000
 
 
-class Review:
+class Review(SessionPart):
     def __init__(self, store: Store) -> None:
         self._store, self._tables = store, ReviewTables(store)
         self._annotation, self._analysis = Annotation(store), Analysis(store)

@@ -14,11 +14,12 @@ from workbench.annotation.records import Run
 from workbench.annotation.reparsing import Reparsing, as_asked
 from workbench.annotation.tasks import Task
 from workbench.annotation.work import work_of
+from workbench.children.operations import SessionPart
 from workbench.errors import UserError
 from workbench.records import conformed, from_json
 
 
-class Annotation(Reparsing):
+class Annotation(Reparsing, SessionPart):
     """A session's tasks, ratings, runs and answers. `task` may be left out where there is only one.
 
     This class starts and stops runs. `Reparsing` mends answers, `Loading` adds data, `Catalog` reads it.

@@ -1,7 +1,7 @@
 """A session's audit: its datasets, word lists, settings and results."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,14 +15,17 @@ from workbench.association.lexicon import ROLES, Dimension, Lexicon, split_terms
 from workbench.association.lexicon_files import RULE, from_tables, load_lexicon, stated_language
 from workbench.association.plan import Pair, Plan, Settings
 from workbench.association.results import Findings
-from workbench.corpus.dataset import Dataset, Source
+from workbench.children.operations import SessionPart, operation
+from workbench.corpus.dataset import Dataset
+from workbench.corpus.loading import load_dataset
 from workbench.errors import UserError, unknown
-from workbench.progress import Progress, Work, finish
+from workbench.progress import Progress, Work
 from workbench.records import from_json
 
 if TYPE_CHECKING:
     from workbench.association.auditor import Auditor
     from workbench.association.scores import RowScores, Scores
+    from workbench.association.updates import Update, WordCounts
 
 Terms = str | Iterable[str]
 
@@ -42,16 +45,7 @@ def _lexicon_json(lexicon: Lexicon) -> str:
     )
 
 
-def load_dataset(data: Any, fields: Iterable[str] = ()) -> Work[Dataset]:
-    """Import a path, Hub id, preset or `Source`, or a frame, `datasets` object or list of rows."""
-    from workbench.corpus.importing import import_dataset
-
-    dataset = yield from import_dataset(Source.parse(data) if isinstance(data, str | Path) else data)
-    fields = [fields] if isinstance(fields, str) else list(fields)
-    return dataset.with_fields(fields) if fields else dataset
-
-
-class Audit:
+class Audit(SessionPart):
     """Every change is saved before the method that makes it returns."""
 
     def __init__(self, store: Store) -> None:
@@ -70,7 +64,12 @@ class Audit:
 
     @property
     def settings(self) -> Settings:
-        return Settings(**self.store.get("audit.settings", {}), device=chosen_device(self.store.path))
+        return Settings(**self.store.get("audit.settings", {}), device=chosen_device(self.store))
+
+    @property
+    def is_begun(self) -> bool:
+        """Whether a dataset, a list or a setting was touched. A session of ratings alone has no audit."""
+        return bool(self.datasets) or audits.head(self.store) is not None or self.settings != Settings()
 
     def configure(self, **changes: Any) -> None:
         """Change fields of `Settings`."""
@@ -79,7 +78,7 @@ class Audit:
 
     def _keep_settings(self, settings: Settings) -> None:
         portable = asdict(settings)
-        choose_device(self.store.path, portable.pop("device"))
+        choose_device(self.store, portable.pop("device"))
         self.store.put("audit.settings", portable)
 
     def adopt(self, plan: Plan) -> None:
@@ -94,9 +93,10 @@ class Audit:
     def datasets(self) -> tuple[Dataset, ...]:
         return tuple(from_json(Dataset, saved) for saved in audits.datasets(self.store))
 
-    def open(self, data: Any, fields: Iterable[str] = (), name: str | None = None) -> Dataset:
+    @operation
+    def open(self, data: Any, fields: Iterable[str] = (), name: str | None = None) -> Work[Dataset]:
         """Add a dataset; see `load_dataset`. Opening a source again takes in its changes."""
-        dataset = finish(load_dataset(data, fields))
+        dataset = yield from load_dataset(data, fields)
         return self.put_dataset(
             replace(dataset, name=str(name)) if name else self.plan.placed(dataset, not fields)
         )
@@ -226,14 +226,24 @@ class Audit:
         exploration.note_seen(self.store, plan, findings)
         return exploration.marked(self.store, plan, findings)
 
-    def run(
-        self, lean: bool = False, watch: Callable[[Progress | Findings], object] | None = None
-    ) -> Findings:
-        """Measure every dataset on every dimension, in this process, and save the findings."""
-        plan = self.plan
-        findings = finish(self.auditor.run(plan, lean=lean), watch)
-        self.save(plan, self.auditor)
+    def _next_auditor(self) -> "Auditor":
+        """A copy that knows what the last one measured. That one may be halfway through another plan."""
+        self.auditor = replace(self.auditor)
+        return self.auditor
+
+    @operation
+    def run(self, lean: bool = False) -> Generator[Progress | Findings, None, Findings]:
+        """Measure every dataset on every dimension, and save the findings. The steps include those so far."""
+        plan, auditor = self.plan, self._next_auditor()
+        findings = yield from auditor.run(plan, lean=lean)
+        self.save(plan, auditor)
         return self.shown(plan, findings)
+
+    def follow(self, plan: Plan, focus: Pair) -> Generator["Progress | Update | WordCounts", None, None]:
+        """As `run`, for a screen that shows the rows and words of the pair `focus`, which comes first."""
+        from workbench.association.live import follow
+
+        return follow(self._next_auditor(), plan, focus, self.findings, self.save if self.is_begun else None)
 
     def save(self, plan: Plan, auditor: "Auditor") -> None:
         """Store the finished part of the auditor's findings, with the scores and vectors behind it."""

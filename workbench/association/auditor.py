@@ -29,7 +29,7 @@ from workbench.association.results import (
 )
 from workbench.association.scores import Scores
 from workbench.corpus.dataset import Dataset
-from workbench.encoding.encoder import EncoderChanged
+from workbench.encoding.identity import EncoderChanged
 from workbench.files import digest
 from workbench.progress import Progress, Work
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from statistics import NormalDist
 from typing import Any
 
@@ -20,6 +21,7 @@ from sessions.keys import (
 )
 from workbench import consent
 from workbench.association.lexicon import Dimension, Lexicon
+from workbench.association.lexicon_files import load_lexicon
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.selection import Groups, Sampling
 from workbench.display import numbered
@@ -115,6 +117,14 @@ class Plan:
         if changes.get("encoder"):
             consent.allow(changes["encoder"])  # The user has named it.
         return replace(self, settings=replace(self.settings, **changes))
+
+    def changed(self, lexicon: str | Path | Lexicon | None, **settings: Any) -> "Plan":
+        """With these settings and, if one is named, another lexicon, whose lists must all have words."""
+        if not lexicon:
+            return self.configured(**settings)
+        loaded = load_lexicon(lexicon)
+        loaded.require_complete()
+        return replace(self, lexicon=loaded).configured(**settings)
 
     def groups(self, dimension: Dimension) -> Groups:
         rule = self.lexicon.rule if self.settings.match == "people" else None

@@ -1,8 +1,8 @@
 """Child processes that do slow or import-heavy work for an event loop.
 
-A request names a function as "module:function". A generator function is stepped one yield at a time,
-the newest request first, so that a fresh edit overtakes bulk work and any request can be cancelled
-between steps. Messages are pickled over private pipes; none is ever stored.
+A request is a function with its arguments. A generator is stepped one yield at a time, the newest request
+first, so that a fresh edit overtakes bulk work and any request can be cancelled between steps. Messages are
+pickled over private pipes; none is ever stored.
 """
 
 import pickle

@@ -1,9 +1,7 @@
 """The child's side: it steps the newest request first, and ends with its parent."""
 
-import inspect
 import os
 import pickle
-import pkgutil
 import queue
 import sys
 import threading
@@ -14,15 +12,18 @@ from contextlib import suppress
 from typing import Any
 
 from workbench.children import HEADER_BYTES, framed
+from workbench.children.operations import Operation
 from workbench.errors import SHOWN, UserError
 from workbench.files import log_file
+from workbench.progress import throttled
 
 GRACE_SECONDS = 3
 
 
-def _steps(target: str, arguments: tuple[Any, ...]) -> Generator[Any, None, None]:
-    result = pkgutil.resolve_name(target)(*arguments)
-    yield (yield from result) if inspect.isgenerator(result) else result
+def _steps(request: bytes) -> Generator[Any, None, None]:
+    work, arguments, options = pickle.loads(request)  # This may open the session, and so may fail.
+    result = (work.steps if isinstance(work, Operation) else work)(*arguments, **options)
+    yield (yield from throttled(result)) if isinstance(result, Generator) else result
 
 
 def _receive(requests: "queue.SimpleQueue[bytes | None]") -> None:
@@ -63,9 +64,9 @@ def _serve(name: str) -> None:
                 replies.write(_step(name, max(active), active))
                 replies.flush()
             elif message := requests.get():
-                number, target, arguments = pickle.loads(message)
-                if target:
-                    active[number] = _steps(target, arguments)
+                number, request = pickle.loads(message)
+                if request:
+                    active[number] = _steps(request)
                 elif number in active:
                     active.pop(number).close()
             else:

@@ -6,14 +6,16 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import AsyncGenerator, Callable
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Callable, Generator
+from contextlib import aclosing, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 from workbench.children import HEADER_BYTES, framed
+from workbench.children.operations import Arguments
 from workbench.errors import UserError, explained
 from workbench.files import log_file
+from workbench.progress import Outcome, Step
 
 LONGEST_LOG = 2**20
 
@@ -50,19 +52,30 @@ class Child:
     def pid(self) -> int | None:
         return self._process.pid if self._process else None
 
-    async def call(self, target: str, *arguments: Any) -> Any:
-        """What the function returns, or the last thing that it yields."""
-        values = [value async for value in self.stream(target, *arguments)]
-        return values[-1] if values else None
+    async def call(
+        self, work: Callable[Arguments, Outcome], /, *arguments: Arguments.args, **options: Arguments.kwargs
+    ) -> Outcome:
+        """What a function, a method of a session's part, or an `Operation` returns."""
+        values = [None] + [value async for value in self._request(work, arguments, options)]
+        return cast(Outcome, values[-1])
 
-    async def stream(self, target: str, *arguments: Any) -> AsyncGenerator[Any, None]:
-        """What the function yields and then returns, but for None. Leaving early cancels it."""
+    def stream(
+        self,
+        steps: Callable[Arguments, Generator[Step, None, Outcome]],
+        /,
+        *arguments: Arguments.args,
+        **options: Arguments.kwargs,
+    ) -> aclosing[AsyncGenerator[Step | Outcome, None]]:
+        """For `async with`: what a generator yields and then returns, but for None. Leaving cancels it."""
+        return aclosing(self._request(steps, arguments, options))
+
+    async def _request(self, *request: object) -> AsyncGenerator[Any, None]:
         async with self._starting:
             process = self._process = self._process or await self._start()
         assert process.stdin
         number = next(self._numbers)
         inbox = self._inboxes[number] = asyncio.Queue()
-        process.stdin.write(framed((number, target, arguments)))
+        process.stdin.write(framed((number, pickle.dumps(request))))
         try:
             while True:
                 kind, value = await inbox.get()
@@ -74,7 +87,7 @@ class Child:
         finally:
             del self._inboxes[number]
             if not process.stdin.is_closing():
-                process.stdin.write(framed((number, None, ())))
+                process.stdin.write(framed((number, b"")))
 
     async def _start(self) -> asyncio.subprocess.Process:
         with explained(f"start the {self.name} process"), _opened_log(self.name) as errors:

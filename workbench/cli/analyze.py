@@ -13,6 +13,7 @@ from workbench.cli.output import ProgressLine, print_json, print_table, say
 from workbench.display import counted, one_line
 from workbench.errors import unknown
 from workbench.library import existing
+from workbench.progress import finish
 
 if TYPE_CHECKING:
     from workbench.analysis.results import Findings
@@ -87,7 +88,7 @@ def analyze(
     references = typed.pairs("--reference", reference or (), "race=White")
     setup = Setup(tuple(typed.listed(attributes) or ()), references, paper)
     with existing(session) as opened, ProgressLine() as line:
-        found = opened.analysis.run(None if setup == Setup() else setup, lambda step: line.show(str(step)))
+        found = finish(opened.analysis.run.steps(None if setup == Setup() else setup), line.watch)
     if as_json:
         print_json(found)
     else:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from workbench import UserError
+import workbench
+from workbench import Session, UserError
 from workbench.cli import options
 from workbench.cli.options import Json, given
 from workbench.cli.output import ProgressLine, chatter_to_stderr, note, print_json, print_table, public, say
@@ -32,11 +33,11 @@ def weat(
     as_json: Json = False,
 ) -> None:
     """Does the encoder link groups with attributes? (Encoder WEAT.)"""
-    from workbench.association import describe, functions
+    from workbench.association import describe
 
     if encoder and vectors:
         raise UserError("Give --encoder or --vectors, not both.")
-    results = functions.weat(
+    results = workbench.weat(
         lexicon or "default", **given(encoder=encoder, vectors=vectors, device=device, seed=seed)
     )
     if as_json:
@@ -94,7 +95,6 @@ def audit(
     **shared: Any,
 ) -> None:
     """Does this dataset link groups with attributes? (Corpus WEAT.) Several are also compared."""
-    from workbench.association import functions
     from workbench.association.gate import gate
     from workbench.association.plan import rows_for_power
     from workbench.cli.findings import findings_json, print_findings
@@ -115,7 +115,7 @@ def audit(
         raise UserError("Name a dataset, or a --session that has one.")
     with ProgressLine() as line, chatter_to_stderr():
         watch = partial(_watch, line)
-        findings = functions.audit(*sources, slices=slices or (), lean=lean, ray=ray, watch=watch, **shared)
+        findings = workbench.audit(*sources, slices=slices or (), lean=lean, ray=ray, watch=watch, **shared)
     print_json(findings_json(findings)) if as_json else print_findings(findings)
     if fail_above is not None:
         outcome = gate(findings, fail_above)
@@ -131,10 +131,9 @@ def export_lexicon(
     session: Annotated[Path | None, typer.Option(exists=True, help="Take this session's word lists.")] = None,
 ) -> None:
     """Write a lexicon to a file that you can edit."""
-    from workbench.association.functions import audit_of
     from workbench.association.lexicon_files import load_lexicon, save_lexicon
 
     if output.exists():
         raise UserError(f"{output} exists already. Choose another name, or delete it first.")
-    with audit_of(session) as saved:
-        say(str(save_lexicon(saved.lexicon if saved else load_lexicon(lexicon), output)))
+    with Session(session) as opened:
+        say(str(save_lexicon(opened.audit.lexicon if session else load_lexicon(lexicon), output)))

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+import workbench
 from workbench import Session, typed
 from workbench.cli import options
 from workbench.cli.options import Json, given
 from workbench.cli.output import ProgressLine, chatter_to_stderr, note, print_json, public, say
 from workbench.library import existing
-from workbench.progress import Progress
 from workbench.records import to_json
 
 commands = typer.Typer()
@@ -32,7 +32,7 @@ LINES_EACH = 8
 @contextmanager
 def _watched() -> Iterator[Callable[[object], None]]:
     with ProgressLine() as line, chatter_to_stderr():
-        yield lambda step: line.show(str(step)) if isinstance(step, Progress) else None
+        yield line.watch
 
 
 @commands.command()
@@ -45,11 +45,11 @@ def intersect(
     **shared: Any,
 ) -> None:
     """Is one dimension's effect the same among both groups of another?"""
-    from workbench.association.compare import describe, functions
+    from workbench.association.compare import describe
     from workbench.cli.findings import print_sheet
 
     with _watched() as watch:
-        found = functions.intersect(dataset, dimension, within, watch=watch, **shared)
+        found = workbench.intersect(dataset, dimension, within, watch=watch, **shared)
     if as_json:
         print_json({name: public(getattr(found.findings, name)) for name in ("results", "differences")})
     else:
@@ -65,11 +65,11 @@ def bennion(
     **shared: Any,
 ) -> None:
     """Repeat Bennion's design on 785 real rows of each of two datasets."""
-    from workbench.association.compare import describe, functions
+    from workbench.association.compare import describe
     from workbench.cli.findings import findings_json, print_sheet
 
     with _watched() as watch:
-        found = functions.bennion(mitigated, baseline, watch=watch, **shared)
+        found = workbench.bennion(mitigated, baseline, watch=watch, **shared)
     if as_json:
         print_json(findings_json(found.findings) | {"lean_differences": public(found.lean_differences)})
     else:
@@ -87,11 +87,10 @@ def challenge(
 ) -> None:
     """Test one result: its rows, its words, other measures, and words that the lists miss."""
     from workbench.association.challenge import describe
-    from workbench.association.compare import functions
     from workbench.cli.findings import print_sheet
 
     with _watched() as watch:
-        found = functions.challenge(dataset, dimension, second_encoder, watch=watch, **shared)
+        found = workbench.challenge(dataset, dimension, second_encoder, watch=watch, **shared)
     if as_json:
         print_json(found)
         return
@@ -139,7 +138,6 @@ def mitigate(
     **shared: Any,
 ) -> None:
     """Drop rows to reduce an association, and see what that does to every dimension."""
-    from workbench.association.compare import functions
     from workbench.association.mitigation import describe
     from workbench.association.mitigation.drop_list import drop_list_of
     from workbench.association.mitigation.results import Steps
@@ -153,7 +151,7 @@ def mitigate(
     hub = given(config=config, split=split, revision=revision)
     data = Source.parse(dataset, **hub) if hub else dataset
     with _watched() as watch:
-        found = functions.mitigate(data, steps, output, overwrite, second_encoder, watch=watch, **shared)
+        found = workbench.mitigate(data, steps, output, overwrite, second_encoder, watch=watch, **shared)
     files = {"output": output and str(output), "drop_list": output and str(drop_list_of(output))}
     if as_json:
         tables = ("before", "after", "changes", "second_before", "second_after")
@@ -185,14 +183,13 @@ def plan(
 ) -> None:
     """Show the history of a session's word lists, or freeze them before seeing results."""
     from workbench.association.compare import describe
-    from workbench.association.functions import planned
     from workbench.cli.findings import print_sheet
 
     settings = given(match=match, encoder=encoder)
     with Session(session) if freeze or lexicon or settings else existing(session) as opened:
         audit = opened.audit
         if lexicon or settings:
-            audit.adopt(planned(audit, lexicon, settings))
+            audit.adopt(audit.plan.changed(lexicon, **settings))
         if freeze:
             audit.freeze()
         if as_json:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from workbench.display import one_line, visible
+from workbench.progress import Progress
 from workbench.records import to_json
 
 ERASE_LINE = "\r\x1b[K"
@@ -65,6 +66,10 @@ class ProgressLine:
             text = one_line(" · ".join(filter(None, [text, self._beside])))
             sys.stderr.write(ERASE_LINE + text if self._live else f"{text}\n")
             sys.stderr.flush()
+
+    def watch(self, step: object) -> None:
+        if isinstance(step, Progress):
+            self.show(str(step))
 
     def annotate(self, beside: str) -> None:
         """Keep these words beside the progress."""

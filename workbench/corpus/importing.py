@@ -9,7 +9,7 @@ import itertools
 import json
 import os
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
 from operator import itemgetter
@@ -30,7 +30,7 @@ from workbench.corpus.turn_columns import TurnColumns
 from workbench.display import well_formed
 from workbench.errors import UserError, explained
 from workbench.files import cache_folder, digest, replacing
-from workbench.progress import Progress, Work, finish
+from workbench.progress import Progress, Work
 from workbench.records import from_json
 from workbench.tables import Record
 
@@ -39,8 +39,6 @@ FORMAT = 2
 BATCH_ROWS = 4096
 BATCH_CHARACTERS = 2**21
 SAMPLE_ROWS = 400
-PREVIEW_ROWS = 1000
-PREVIEW_FROM_BYTES = 2**25
 SCHEMA = pa.schema(
     {"texts": pa.list_(pa.string()), "fields": pa.list_(pa.int16()), "hashes": pa.list_(pa.uint64())}
 )
@@ -88,19 +86,6 @@ def import_dataset(data: Any) -> Work[Dataset]:
         with replacing(_memo(opened.source, opened.sha256), secret=True) as draft:
             draft.write_text(json.dumps(asdict(dataset)))
     return dataset
-
-
-def with_preview(source: Source) -> Generator[Progress | Dataset, None, Dataset]:
-    """Import a source. Of a large file, first yield the opening rows, to look at meanwhile."""
-    path = source.path
-    if path and not source.first and (path.is_dir() or path.stat().st_size > PREVIEW_FROM_BYTES):
-        yield finish(import_dataset(replace(source, first=PREVIEW_ROWS)))
-    return (yield from import_dataset(source))
-
-
-def warm_up() -> None:
-    """Load what an import needs. Arrow loads pandas on first use."""
-    pa.array([0])
 
 
 def restore(dataset: Dataset) -> Work[None]:

@@ -16,7 +16,7 @@ from workbench import cache
 from workbench.arrays import Flags, Indices, Vectors
 from workbench.collecting import no_collections
 from workbench.encoding.cache import VectorCache, keys_of
-from workbench.encoding.identity import Identity
+from workbench.encoding.identity import EncoderChanged, Identity
 from workbench.errors import UserError
 from workbench.files import cache_folder, digest, expanded, is_path, replacing
 from workbench.progress import Progress, Work
@@ -26,10 +26,6 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 WORDS_AT_ONCE = 100
-
-
-class EncoderChanged(Exception):
-    """The loaded model is not the one that the cache remembered. Vectors taken so far must be dropped."""
 
 
 class Encoder:

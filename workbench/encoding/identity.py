@@ -14,3 +14,7 @@ class Identity:
     precision: str
     device: str
     width: int
+
+
+class EncoderChanged(Exception):
+    """The loaded model is not the one that the cache remembered. Vectors taken so far must be dropped."""

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from workbench.children.operations import SessionPart
 from workbench.display import well_formed
 from workbench.errors import unknown
 from workbench.report.document import SECTIONS, Report
@@ -32,7 +33,7 @@ class Options:
         return Options(well_formed(new.title), well_formed(new.summary).replace("\r\n", "\n"), names)
 
 
-class Reporting:
+class Reporting(SessionPart):
     def __init__(self, session: Session) -> None:
         self._session = session
         self.pins = Pins(session.audit)

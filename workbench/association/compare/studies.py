@@ -11,13 +11,13 @@ from workbench.association.compare.results import Intersection, Replication
 from workbench.association.embedded import Embedded
 from workbench.association.lexicon_files import load_lexicon
 from workbench.association.materials import Materials
-from workbench.association.plan import Pair, Plan, Settings, rows_for_power
+from workbench.association.plan import Pair, Plan, rows_for_power
 from workbench.association.results import Difference, Findings, Lean, judged, judged_differences
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.passages import passages_of
 from workbench.errors import UserError
 from workbench.inference import t_test, welch
-from workbench.progress import Progress, Work, relayed
+from workbench.progress import Work, only_progress
 
 BENNION_SEED = 42
 
@@ -40,10 +40,6 @@ def second_plan(plan: Plan, encoder: str) -> Plan:
     return other
 
 
-def as_progress(step: Progress | Findings) -> Progress:
-    return step if isinstance(step, Progress) else Progress("measuring")
-
-
 def intersect(materials: Materials, plan: Plan, pair: Pair, within: str) -> Work[Intersection]:
     """A row that mentions both groups of `within` counts under each."""
     dataset, other = plan.dataset(pair[0]), plan.lexicon[within]
@@ -63,15 +59,15 @@ def intersect(materials: Materials, plan: Plan, pair: Pair, within: str) -> Work
     return Intersection(dataset.name, whole.result.dimension, other.name, findings)
 
 
-def bennion(
-    materials: Materials, settings: Settings, mitigated: Dataset, baseline: Dataset
-) -> Work[Replication]:
-    """His word lists, sample size and seed. The encoder and the way to match are those of `settings`."""
+def bennion(materials: Materials, plan: Plan, mitigated: Dataset, baseline: Dataset) -> Work[Replication]:
+    """His word lists, sample size and seed. The encoder and the way to match are those of the plan."""
     if mitigated.key == baseline.key:
         raise UserError(f"The recipe compares two datasets, and both are {baseline.name}.")
-    settings = replace(settings, sample=rows_for_power(), everything=False, seed=BENNION_SEED, vectors=None)
+    settings = replace(
+        plan.settings, sample=rows_for_power(), everything=False, seed=BENNION_SEED, vectors=None
+    )
     plan = Plan((baseline, mitigated), load_lexicon("bennion2024"), settings)
-    findings = yield from relayed(Auditor(materials).run(plan, lean=True), as_progress)
+    findings = yield from only_progress(Auditor(materials).run(plan, lean=True))
     half = len(plan.lexicon.dimensions)
     leans = map(_lean_difference, findings.leans[:half], findings.leans[half:])
     return Replication(findings, judged_differences(list(leans)))

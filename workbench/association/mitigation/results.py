@@ -1,7 +1,8 @@
 """What a mitigation is asked to do, and what it would do."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from workbench.association.mitigation.drop_list import Chooser
 from workbench.association.results import Difference, Result
@@ -64,3 +65,9 @@ class Preview:
     @property
     def rows_dropped(self) -> int:
         return sum(map(len, self.dropped.values()))
+
+    def without_rows(self) -> dict[str, Any]:
+        """As JSON, with counts in place of rows, since a session holds no copy of a corpus."""
+        stored = asdict(replace(self, dropped={}, examples=()))
+        del stored["examples"]
+        return stored | {"dropped": {reason: len(rows) for reason, rows in self.dropped.items()}}

@@ -1,36 +1,22 @@
-"""What the app asks of its worker process. Each function runs there, on one long-lived auditor."""
+"""The audit as the Audit screen follows it: the findings so far, and the scores and word counts in view."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import cache
-from pathlib import Path
-from typing import Any
 
 from workbench import consent, fetches
-from workbench.association.api import Audit
 from workbench.association.auditor import Auditor
-from workbench.association.begun import is_begun
 from workbench.association.plan import Pair, Plan
 from workbench.association.results import Findings
 from workbench.association.scores import RowScores, Scores
 from workbench.association.updates import Update, WordCounts
-from workbench.children.calls import opened
 from workbench.corpus.contexts import count_terms, counted_rows
 from workbench.corpus.importing import rows_file
 from workbench.corpus.matching import Matcher
-from workbench.encoding.encoder import EncoderChanged
-from workbench.progress import Progress, throttled
+from workbench.encoding.identity import EncoderChanged
+from workbench.progress import Progress
 
-AUDITOR = Auditor()
 _counts: dict[object, dict[str, tuple[int, int]]] = {}
-
-
-def audit(
-    session: Path, plan: Plan, focus: Pair
-) -> Generator[Progress | Update | WordCounts | None, None, None]:
-    """Bring the plan's results up to date, those of `focus` first, and save them."""
-    _require_consent(plan)
-    return throttled(_audit(opened(session).audit, plan, focus))
 
 
 def _require_consent(plan: Plan) -> None:
@@ -42,50 +28,56 @@ def _require_consent(plan: Plan) -> None:
     consent.require(needs)
 
 
-def _audit(saved: Audit, plan: Plan, focus: Pair) -> Generator[Progress | Update | WordCounts, None, None]:
+def follow(
+    auditor: Auditor,
+    plan: Plan,
+    focus: Pair,
+    load: Callable[[], Findings],
+    save: Callable[[Plan, Auditor], None] | None,
+) -> Generator[Progress | Update | WordCounts, None, None]:
+    """Stored results stand in for those that are still being measured."""
+    _require_consent(plan)
     sent: Scores | None = None
     counted = False
-    stored = cache(saved.findings)
+    stored = cache(load)
 
     def update(findings: Findings) -> Update:
         nonlocal sent
         if findings.pending:
             findings = findings.completed_by(stored(), plan)
-        measured = AUDITOR.measured.get(plan.keys.get(focus, ""))
+        measured = auditor.measured.get(plan.keys.get(focus, ""))
         if not measured or measured.scores is sent or (measured.result.partial and stored().result(*focus)):
             return Update(findings)
         sent = measured.scores
         return Update(findings, RowScores.of(sent))
 
-    def save() -> None:
-        if is_begun(saved):
-            saved.save(plan, AUDITOR)
-
-    with closing(AUDITOR.run(plan, focus)) as steps:
+    with closing(auditor.run(plan, focus)) as steps:
         for step in steps:
             yield step if isinstance(step, Progress) else update(step)
             if isinstance(step, Findings) and step.result(*focus) and not counted:
                 counted = True
-                yield from _count(plan, focus)
-    yield update(AUDITOR.findings(plan))
-    save()
+                yield from _count(auditor, plan, focus)
+    yield update(auditor.findings(plan))
+    if save:
+        save(plan, auditor)
     if not counted:
-        yield from _count(plan, focus)
-    yield from (step for step in AUDITOR.run(plan, focus, lean=True) if isinstance(step, Progress))
-    yield update(AUDITOR.findings(plan))
-    save()
+        yield from _count(auditor, plan, focus)
+    yield from (step for step in auditor.run(plan, focus, lean=True) if isinstance(step, Progress))
+    yield update(auditor.findings(plan))
+    if save:
+        save(plan, auditor)
     try:  # So that the first new word does not wait for it.
-        yield from AUDITOR.materials.encoder(plan.settings).load()
+        yield from auditor.materials.encoder(plan.settings).load()
     except EncoderChanged:
-        AUDITOR.forget_vectors()
-        yield from _audit(saved, plan, focus)
+        auditor.forget_vectors()
+        yield from follow(auditor, plan, focus, load, save)
 
 
-def _count(plan: Plan, focus: Pair) -> Generator[Progress | WordCounts, None, None]:
+def _count(auditor: Auditor, plan: Plan, focus: Pair) -> Generator[Progress | WordCounts, None, None]:
     if not plan.datasets:
         return
     dataset, dimension = plan.dataset(focus[0]), plan.lexicon[focus[1]]
-    corpus = yield from AUDITOR.materials.corpus(dataset)
+    corpus = yield from auditor.materials.corpus(dataset)
     groups = plan.groups(dimension)
     rows = counted_rows(corpus, plan.settings.seed)
     counts: dict[str, tuple[int, int]] = {}
@@ -96,13 +88,3 @@ def _count(plan: Plan, focus: Pair) -> Generator[Progress | WordCounts, None, No
             known |= yield from count_terms(corpus, new, rules.matcher() if rules else Matcher(new), rows)
         counts |= {term: known[term] for term in terms}
     yield WordCounts(focus, counts, len(rows), corpus.tally.distinct)
-
-
-def ask(session: Path, plan: Plan, question: str, *arguments: Any) -> Generator[Any, None, Any]:
-    """Call a method of `Inquirer`, on the vectors that the live audit holds."""
-    from workbench.association.compare.inquiries import Inquirer
-
-    _require_consent(plan)
-    saved = opened(session).audit
-    answer = getattr(Inquirer(AUDITOR, plan, saved if is_begun(saved) else None), question)(*arguments)
-    return (yield from throttled(answer)) if isinstance(answer, Generator) else answer

@@ -1,0 +1,160 @@
+"""Each question about datasets in one call, for scripts, notebooks and the command line.
+
+A dataset is a path, a Hub id, a preset, a pandas frame, a `datasets` object or a list of rows. The
+options of every function are those of `audit`.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from workbench.association.auditor import Auditor
+from workbench.association.challenge.results import Challenge
+from workbench.association.compare.results import Intersection, Replication
+from workbench.association.compare.slices import with_slices
+from workbench.association.lexicon import Lexicon
+from workbench.association.materials import Materials
+from workbench.association.mitigation.results import Preview, Steps
+from workbench.association.plan import Plan
+from workbench.association.results import EncoderResult, Findings
+from workbench.corpus.dataset import Dataset
+from workbench.corpus.loading import load_dataset
+from workbench.errors import UserError
+from workbench.progress import finish
+from workbench.session import Session
+
+Watch = Callable[[Any], object] | None
+
+
+@cache
+def _materials(ray: str | None) -> Materials:
+    """Shared by all calls, so that a second one finds its vectors at hand."""
+    if not ray:
+        return Materials()
+    from workbench.association.cluster import Cluster
+
+    return Materials(Cluster(ray))
+
+
+def _imported(plan: Plan, data: Any, fields: Iterable[str], watch: Watch) -> Dataset:
+    """Import a dataset, and name it for the plan. Slices have its source too, but are not it."""
+    dataset = finish(load_dataset(data, fields), watch)
+    others = [d for d in plan.datasets if not (d.is_slice and d.source == dataset.source)]
+    return replace(plan, datasets=tuple(others)).placed(dataset, keep_fields=not fields)
+
+
+def audit(
+    *data: Any,
+    lexicon: str | Path | Lexicon | None = None,
+    fields: Iterable[str] = (),
+    slices: Iterable[str] = (),
+    lean: bool = False,
+    session: str | Path | None = None,
+    ray: str | None = None,
+    watch: Watch = None,
+    **settings: Any,
+) -> Findings:
+    """Corpus WEAT of each dataset on each dimension, with encoder WEAT and, if asked, attribute lean.
+
+    `settings` are the fields of `Settings`. With `session`, all this is added to what that file holds,
+    once the audit has succeeded. `ray` is the address of a cluster to match and embed on. `watch` is
+    called with each step of progress.
+
+    With several datasets, the findings hold the differences between each two. `slices` puts parts in place
+    of each dataset: COLUMN for each of its values, COLUMN=VALUE, "role", "field" or "preference".
+    """
+    ways = [slices] if isinstance(slices, str) else list(slices)
+    if ways and not data:
+        raise UserError("Name the dataset to slice.")
+    with Session(session or None) as opened:
+        plan = opened.audit.plan.changed(lexicon, **settings)
+        for given in data:
+            dataset = _imported(plan, given, fields, watch)
+            plan = with_slices(plan, dataset, ways) if ways else plan.with_dataset(dataset)
+        auditor = Auditor(_materials(ray))
+        findings = finish(auditor.run(plan, lean=lean), watch)
+        if not session:
+            return findings
+        opened.audit.adopt(plan)
+        opened.audit.save(plan, auditor)
+        return opened.audit.shown(plan, findings)
+
+
+def weat(lexicon: str | Path | Lexicon = "default", **settings: Any) -> Sequence[EncoderResult]:
+    """Encoder WEAT on each dimension, with `encoder=NAME` or `vectors=FILE`."""
+    return audit(lexicon=lexicon, **settings).encoder_results
+
+
+@contextmanager
+def _session_with(
+    *data: Any,
+    dimensions: Iterable[str] = (),
+    lexicon: str | Path | Lexicon | None = None,
+    fields: Iterable[str] = (),
+    session: str | Path | None = None,
+    watch: Watch = None,
+    **settings: Any,
+) -> Iterator[tuple[Session, list[str]]]:
+    """The session, or one in memory, and the datasets' names in it. A dataset may be given by that name."""
+    with Session(session or None) as opened:
+        plan, names = opened.audit.plan.changed(lexicon, **settings), []
+        for name in dimensions:
+            plan.lexicon[name]  # A mistyped one is refused before any work.
+        for given in data:
+            if known := next((d for d in plan.datasets if isinstance(given, str) and d.name == given), None):
+                dataset = known.with_fields(fields) if fields else known
+            else:
+                dataset = _imported(plan, given, fields, watch)
+            plan = plan.with_dataset(dataset)
+            names.append(dataset.name)
+        opened.audit.adopt(plan)
+        opened.audit.auditor = Auditor(_materials(None))
+        yield opened, names
+
+
+def intersect(data: Any, dimension: str, within: str, **options: Any) -> Intersection:
+    """The effect of `dimension` in the rows that mention each group of `within`."""
+    with _session_with(data, dimensions=[dimension, within], **options) as (session, [name]):
+        return finish(session.compare.intersect.steps(name, dimension, within), options.get("watch"))
+
+
+def bennion(mitigated: Any = "occuquest", baseline: Any = "alpaca", **options: Any) -> Replication:
+    """Bennion's design on real rows: his lists, 785 rows of each dataset, seed 42."""
+    with _session_with(mitigated, baseline, **options) as (session, [first, second]):
+        return finish(session.compare.bennion.steps(first, second), options.get("watch"))
+
+
+def challenge(data: Any, dimension: str, second_encoder: str | None = None, **options: Any) -> Challenge:
+    """Every check on one result."""
+    with _session_with(data, dimensions=[dimension], **options) as (session, [name]):
+        return finish(session.compare.challenge.steps(name, dimension, second_encoder), options.get("watch"))
+
+
+def mitigate(
+    data: Any,
+    steps: Steps | str | Sequence[str],
+    output: str | Path | None = None,
+    overwrite: bool = False,
+    second_encoder: str | None = None,
+    **options: Any,
+) -> Preview:
+    """Preview a mitigation and, given `output`, export it. `steps` may be just the dimensions to reduce."""
+    from workbench.association.mitigation.export import destination
+
+    if not isinstance(steps, Steps):
+        steps = Steps(dimensions=[steps] if isinstance(steps, str) else steps)
+    if steps.empty:
+        raise UserError("Say what to drop: a dimension to reduce, a filter, rows, or something to balance.")
+    data = list(data) if isinstance(data, Iterator) else data  # The export reads the rows again.
+    with _session_with(data, dimensions=steps.dimensions, **options) as (session, [name]):
+        plan = session.audit.plan
+        if output:
+            destination(output, plan.datasets, overwrite)  # A bad one is refused before any work.
+        found = finish(session.compare.preview.steps(name, steps, second_encoder), options.get("watch"))
+        if output:
+            passed_in = not isinstance(data, str) and not plan.dataset(name).source.location
+            session.compare.export(found, output, overwrite, data if passed_in else None)
+        return found
