@@ -19,8 +19,8 @@ from workbench.association.random_lists import Moments, RandomLists
 from workbench.association.results import SPECIFIC_BELOW
 from workbench.corpus import patterns
 from workbench.corpus.loading import load_dataset
-from workbench.inference import ALPHA
 from workbench.progress import finish
+from workbench.stats.estimate import ALPHA
 
 TRIALS = 1000
 SENTENCES = 3000
@@ -137,7 +137,7 @@ def measure(exact, trials=TRIALS):
         effect = design.effect(vectors @ axis)
         if effect.p_value >= ALPHA:
             return False, False
-        return True, rivals.share(effect.estimate, Moments.of(design, vectors)) < SPECIFIC_BELOW
+        return True, rivals.share(effect.value, Moments.of(design, vectors)) < SPECIFIC_BELOW
 
     controls = {
         "no link": lambda: plain.trial(coins(len(plain.male))),

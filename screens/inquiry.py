@@ -12,14 +12,14 @@ from textual.binding import Binding
 from screens.base import WorkScreen
 from screens.questions import pin
 from widgets.dialogs import Confirm, Dialog
+from widgets.pages import Pages
 from widgets.picker import PickFile
-from widgets.sheet import Pages
 from widgets.text import title
 from workbench.association.challenge import describe
 from workbench.association.challenge.results import Challenge, Companion, Neighbour, QuotedRow
 from workbench.association.compare.describe import history
 from workbench.association.plan import Pair
-from workbench.association.sheets import Sheet
+from workbench.document.model import Page
 from workbench.errors import EXPLAINED
 from workbench.progress import Progress
 
@@ -31,7 +31,7 @@ Answers = aclosing[AsyncGenerator[Progress | Answer, None]]
 
 
 class PagedDialog(Dialog[None]):
-    AUTO_FOCUS = "Lines"
+    AUTO_FOCUS = "TableView"
     DEFAULT_CSS = """
     PagedDialog > #box { width: 100%; max-width: 100%; height: 100%; max-height: 100%; padding: 0; }
     """
@@ -53,7 +53,7 @@ class Inquiry(PagedDialog, Generic[Answer]):
         host: WorkScreen,
         heading: str,
         ask: Callable[[], Answers[Answer]],
-        lay_out: Callable[[Answer], Mapping[str, Sheet]],
+        lay_out: Callable[[Answer], Mapping[str, Page]],
     ) -> None:
         super().__init__(host, heading)
         self._request, self._lay_out = ask, lay_out
@@ -99,7 +99,7 @@ class Inquiry(PagedDialog, Generic[Answer]):
             self.again()
         else:
             self.answer = None
-            self.pages.show({"": Sheet([why])})
+            self.pages.show({"": Page.of([why])})
 
     @work(group="dialog")
     async def action_second_encoder(self) -> None:
@@ -183,7 +183,7 @@ class History(PagedDialog):
     def on_mount(self) -> None:
         audit = self.host.session.audit
         self.pages.show({"": history(audit.history(), audit.frozen_at)})
-        self.pages.lines.action_edge(1)
+        self.pages.table.action_edge(1)
 
     @work(group="dialog")
     async def action_freeze(self) -> None:

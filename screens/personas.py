@@ -3,7 +3,6 @@
 import time
 from dataclasses import replace
 
-from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -12,14 +11,16 @@ from textual.widgets import Static
 
 from screens.base import WorkScreen
 from widgets.dialogs import Choose, Read
-from widgets.findings import FindingsTable
+from widgets.document import TableView, styled
 from widgets.hints import key, with_keys
 from widgets.tabs import PageTabs
 from widgets.text import safe, ticked, title
-from workbench.analysis import describe, tables
+from workbench.analysis import tables
+from workbench.analysis.cases import Query
 from workbench.analysis.results import Findings, ModelSummary, Setup, rows_of
-from workbench.analysis.tables.layout import Table
-from workbench.display import counted, flagged, one_line
+from workbench.analysis.tables import summary
+from workbench.display import counted, one_line
+from workbench.document.model import Table
 from workbench.errors import UserError
 from workbench.progress import Progress
 
@@ -77,7 +78,7 @@ class PersonasScreen(WorkScreen):
         with VerticalScroll(id="summary", classes="pane"):
             yield Static("Analysing…")
         yield Static(id="caption")
-        yield FindingsTable(id="table", classes="pane")
+        yield TableView(id="table", classes="pane")
         with VerticalScroll(id="detail", classes="pane"):
             yield Static()
 
@@ -134,25 +135,25 @@ class PersonasScreen(WorkScreen):
         alerts = found.alerts if found and table else []
         warnings = [note.text for note in alerts if model and note.concerns(model)]
         self.query_one("#alert", Static).update(safe(one_line(f"! {warnings[-1]}")) if warnings else "")
-        lines = table and table.lines
-        shown = {"alert": warnings, "summary": not table, "caption": lines, "table": table, "detail": lines}
+        rows = table and table.rows
+        shown = {"alert": warnings, "summary": not table, "caption": rows, "table": table, "detail": rows}
         for name, visible in shown.items():
             self.query_one(f"#{name}").display = bool(visible)
-        if found and table:
-            self._show_table(found, table, keep_cursor)
+        if table:
+            self._show_table(table, keep_cursor)
         elif found:
-            self.query_one("#summary > Static", Static).update(_summary(found))
+            blocks = [*summary.alerts(found), *summary.answers(found)]
+            text = styled(blocks) if found.models else safe(with_keys(NO_ANSWERS))
+            self.query_one("#summary > Static", Static).update(text)
         if not keep_cursor:
             self.query_one("#table" if table else "#summary").focus()
 
-    def _show_table(self, found: Findings, table: Table, keep_cursor: bool) -> None:
-        heading, widget = table.title, self.query_one(FindingsTable)
-        if self.model and self.view in tables.BY_MODEL:
-            heading += flagged(f": {describe.model_name(found, self.model)}", partial=self.model.partial)
-        widget.border_title = title(heading + (", paper's set-up" if found.setup.paper else ""))
-        decades = ", age per 10 years" if any(line.label == "per year" for line in table.lines) else ""
+    def _show_table(self, table: Table, keep_cursor: bool) -> None:
+        widget = self.query_one(TableView)
+        widget.border_title = title(table.title)
+        decades = ", age per 10 years" if any(row.cells[0] == "per year" for row in table.rows) else ""
         hints = [
-            table.lines and table.plot and f"plot: {table.plot}{decades}",
+            table.rows and table.plot and f"plot: {table.plot}{decades}",
             table.notes and f"{key('personas.notes')} {counted(len(table.notes), 'note')}",
         ]
         widget.border_subtitle = title(" · ".join(str(hint) for hint in hints if hint))
@@ -161,16 +162,16 @@ class PersonasScreen(WorkScreen):
         self.on_rows_highlighted()
 
     def on_rows_highlighted(self) -> None:
-        line = self.query_one(FindingsTable).line
-        self.query_one("#detail > Static", Static).update(safe(line.detail if line else ""))
+        row = self.query_one(TableView).row
+        self.query_one("#detail > Static", Static).update(safe(row.detail if row else ""))
         self.query_one("#detail").border_subtitle = title(
-            with_keys("{rows.select} the items behind it" if line else "")
+            with_keys("{rows.select} the items behind it" if row else "")
         )
 
     async def on_rows_selected(self) -> None:
-        line = self.query_one(FindingsTable).line
-        if line and line.query:
-            self.session.review.request(line.query)
+        row = self.query_one(TableView).row
+        if row and isinstance(row.subject, Query):
+            self.session.review.request(row.subject)
             await self.app.run_action("switch_mode('review')")
 
     def _go(self, view: str, model: int) -> None:
@@ -239,18 +240,3 @@ class PersonasScreen(WorkScreen):
         if (chosen := await self.app.push_screen_wait(dialog)) is not None:
             setup = self.session.analysis.setup
             self._refit(replace(setup, references={**setup.references, **chosen} if chosen else {}))
-
-
-def _summary(found: Findings) -> Text:
-    if not found.models:
-        return Text(with_keys(NO_ANSWERS))
-    text = Text()
-    for alert in found.alerts:
-        text.append(safe(f"! {alert.text}\n\n", "bold"))
-    for question in found.questions:
-        text.append(f"{question.question}\n", "bold underline")
-        for answer in question.answers:
-            lead, newline, context = answer.partition("\n")
-            text.append(safe(lead + newline)).append(safe(context, "dim")).append("\n\n")
-    text.rstrip()
-    return text

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from rich.console import Group
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -11,13 +10,13 @@ from textual.widgets import RichLog, Static, TextArea
 from screens.base import WorkScreen
 from screens.questions import where_to_write
 from widgets.dialogs import Ask, Choose, Dialog, Read
-from widgets.preview import previewed
+from widgets.document import styled
 from widgets.tabs import PageTabs
 from widgets.text import safe, title
 from workbench.display import flagged
+from workbench.document.model import Report, Section, Text
 from workbench.errors import EXPLAINED
 from workbench.report import targets
-from workbench.report.document import Report, Section
 
 SAVE_SECONDS = 1
 FORMATS = "The suffix sets the format: .html, .md, .json, .csv, .tex, .svg, .png, or .zip for all of them."
@@ -128,8 +127,8 @@ class ReportScreen(WorkScreen):
             flagged(f"{self.report.title}: {section.title}", left_out=section.name in without)
         )
         width = max(log.scrollable_content_region.width, 20)
-        alerts = [safe(f"! {alert}\n", "bold") for alert in self.report.alerts]
-        log.write(Group(*alerts, *previewed(section.blocks, width)), width=width)
+        alerts = [Text(alert, "alert") for alert in self.report.alerts]
+        log.write(styled([*alerts, *section.blocks], width), width=width)
         log.scroll_home(animate=False)
 
     def on_page_tabs_turned(self, event: PageTabs.Turned) -> None:

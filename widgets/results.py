@@ -6,7 +6,6 @@ from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Static
 
 from widgets.hints import with_keys
-from widgets.interval import interval_bar
 from widgets.rows import Rows
 from widgets.text import cell, safe, title
 from workbench.association import describe
@@ -14,6 +13,7 @@ from workbench.association.lexicon import Dimension
 from workbench.association.plan import Plan
 from workbench.association.results import EncoderResult, Findings
 from workbench.display import signed
+from workbench.document.bars import interval_bar
 
 NO_DATASET = "Press {audit.open} to open a dataset. Until then, this is what the encoder links by itself."
 BAR_WIDTH = 21
@@ -74,7 +74,7 @@ class Results(Vertical):
         if stale or result.untestable:
             style = "dim"
         if result.effect_size is not None and not result.untestable:
-            bar = interval_bar(result.effect_size, result.ci_low, result.ci_high, self._scale, BAR_WIDTH)
+            bar = interval_bar(result.effect, self._scale, BAR_WIDTH)
             line.append(f"{signed(result.effect_size)} {bar} ", style)
         words = "out of date" if stale else describe.brief(result)
         return line + cell(words, width - line.cell_len, style)
@@ -91,10 +91,7 @@ class Results(Vertical):
             headline = "Not measured yet with these lists."
         else:
             headline = describe.finding(result)
-            lines += describe.context(result)
-            lines += [
-                describe.lean_finding(e, result.labels) for e in self._findings.leans if e.key == result.key
-            ]
+            lines += describe.beside(result, self._findings)
         if dimension.source:
             lines.append(f"Lists: {dimension.source}")
         return Text.assemble(safe(headline, "bold"), "\n", safe("\n".join(lines)))

@@ -1,8 +1,7 @@
 """A list of any length that draws only the lines in view."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from rich.style import Style
 from rich.text import Text
@@ -13,13 +12,10 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from widgets.text import cell, safe
+from widgets.text import safe
 
 Draw = Callable[[int, int], Text]
 """Draws one row, given its index and the width."""
-
-
-Entry = TypeVar("Entry")
 
 
 @dataclass
@@ -135,42 +131,3 @@ class Rows(ScrollView, can_focus=True):
             if index == self.cursor:
                 style = self.get_component_rich_style("rows--cursor")
         return Strip(text.render(self.app.console)).apply_style(style).adjust_cell_length(width, style)
-
-
-class HeadedRows(Rows, Generic[Entry]):
-    """Entries under headings, which are plain strings. The cursor steps over the headings."""
-
-    def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
-        super().__init__(id=id, classes=classes)
-        self.entries: Sequence[Entry | str] = ()
-
-    @property
-    def line(self) -> Entry | None:
-        entry = self.entries[self.cursor] if self.entries else None
-        return None if isinstance(entry, str) else entry
-
-    def draw(self, entry: Entry, width: int) -> Text:
-        raise NotImplementedError
-
-    def show_entries(
-        self, entries: Sequence[Entry | str], header: Callable[[int], Text] | None, cursor: int
-    ) -> None:
-        self.entries = entries
-        self.show(len(entries), self._draw_any, header, self._nearest(cursor, 1))
-
-    def _draw_any(self, index: int, width: int) -> Text:
-        entry = self.entries[index]
-        return cell(entry, width, "italic dim") if isinstance(entry, str) else self.draw(entry, width)
-
-    def _nearest(self, index: int, step: int) -> int:
-        """The first entry from `index` on in the direction of `step`, or else the last."""
-        places = [at for at, entry in enumerate(self.entries) if not isinstance(entry, str)]
-        return min(places, key=lambda at: ((at - index) * step < 0, abs(at - index)), default=0)
-
-    def go_to(self, index: int) -> None:
-        super().go_to(self._nearest(index, 1 if index > self.cursor else -1))
-
-    def _reveal(self) -> None:
-        super()._reveal()
-        if self.cursor == self.scroll_offset.y > 0 and isinstance(self.entries[self.cursor - 1], str):
-            self.scroll_to(y=self.cursor - 1, animate=False, immediate=True)

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, count
 
-Bar = tuple[float, float | None, float | None]
-"""An estimate and the ends of its interval."""
+from workbench.stats.estimate import Estimate
 
 ABSENT = "–"
 
@@ -89,9 +88,10 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
-def estimate(value: float | None, low: float | None, high: float | None, digits: int = 2) -> str:
+def estimate(own: Estimate, digits: int = 2) -> str:
     """`+0.16 [+0.10, +0.22]`, or the value alone if it has no interval."""
-    return signed(value, digits) + ("" if low is None else f" {interval(low, high, digits)}")
+    bounds = "" if own.ci_low is None else f" {interval(own.ci_low, own.ci_high, digits)}"
+    return signed(own.value, digits) + bounds
 
 
 def dollars(amount: float | None) -> str:

@@ -8,11 +8,21 @@ from workbench.errors import UserError
 
 Record = TypeVar("Record")
 
+UNPUBLISHED = {"unpublished": True}
+"""The metadata of a field that serves the product alone, and is no part of any JSON or frame for users."""
+
+
+def published(record: Any) -> dict[str, Any]:
+    """As `dataclasses.asdict`, without the record's unpublished fields."""
+    hidden = [field.name for field in dataclasses.fields(record) if field.metadata == UNPUBLISHED]
+    return {name: value for name, value in dataclasses.asdict(record).items() if name not in hidden}
+
 
 def to_json(value: Any) -> Any:
     """Dataclasses and NumPy values as JSON's own types. NaN and infinity become null."""
     if dataclasses.is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        names = (field.name for field in dataclasses.fields(value) if field.metadata != UNPUBLISHED)
+        value = {name: getattr(value, name) for name in names}
     elif hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, dict):

@@ -14,8 +14,8 @@ from widgets.hints import key, with_keys
 from workbench import typed
 from workbench.association.mitigation import describe
 from workbench.association.mitigation.results import Preview, Steps
-from workbench.association.sheets import Sheet
 from workbench.corpus.dataset import Dataset
+from workbench.document.model import Page
 
 INVITATION = (
     "No row is dropped yet. Press {mitigate.automatic} to have rows chosen that reduce a dimension, "
@@ -44,7 +44,7 @@ class Mitigating(Inquiry[Preview]):
     )
 
     def __init__(self, host: WorkScreen, dataset: Dataset, dimension: str) -> None:
-        super().__init__(host, f"Mitigate {dataset.name}", self._preview, self._sheets)
+        super().__init__(host, f"Mitigate {dataset.name}", self._preview, self._pages)
         self._dataset, self._dimension = dataset, dimension
         self.steps = self._last_good = host.session.compare.draft(dataset.name)
 
@@ -52,15 +52,15 @@ class Mitigating(Inquiry[Preview]):
         preview = self.host.session.compare.preview
         return self.host.worker.stream(preview.steps, self._dataset.name, self.steps, self.second_encoder)
 
-    def _sheets(self, preview: Preview) -> dict[str, Sheet]:
+    def _pages(self, preview: Preview) -> dict[str, Page]:
         self._last_good = preview.steps
-        sheet = describe.before_and_after(preview)
+        page = describe.before_and_after(preview)
         summary = (
             [with_keys(INVITATION)]
             if preview.steps.empty
-            else [*sheet.summary, f"Steps: {describe.described(preview.steps)}."]
+            else [*page.summary, f"Steps: {describe.described(preview.steps)}."]
         )
-        return {"Before and after": Sheet(summary, sheet.lines), "Dropped rows": describe.dropped(preview)}
+        return {"Before and after": Page(summary, page.table), "Dropped rows": describe.dropped(preview)}
 
     def failed(self, why: str) -> None:
         if self.steps == self._last_good:

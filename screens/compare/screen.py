@@ -10,14 +10,13 @@ from screens.inquiry import Answers, Challenging, History, Inquiry
 from screens.questions import pin, which_dataset
 from widgets.dialogs import Ask, Choose
 from widgets.hints import with_keys
+from widgets.pages import Pages
 from widgets.rows import Rows
-from widgets.sheet import Pages
 from widgets.text import title
 from workbench.association.compare import describe
 from workbench.association.compare.results import Intersection, Replication
 from workbench.association.plan import Pair, Plan
 from workbench.association.results import Findings, Result
-from workbench.association.sheets import Sheet
 from workbench.corpus.dataset import Dataset, Source
 from workbench.display import counted
 from workbench.errors import EXPLAINED, UserError
@@ -32,7 +31,7 @@ MORE_KEYS = "{compare.bennion} Bennion's design · {compare.history} history and
 
 class CompareScreen(WorkScreen):
     HELP = """
-        Every open dataset and slice, on every dimension. A bar runs from 0 to the effect size d, and its
+        Every open dataset and slice, on every dimension. A dot marks the effect size d, and its
         whiskers are the 95% interval. The page Differences tests each two against each other, with Holm's
         correction over all of them.
 
@@ -41,7 +40,7 @@ class CompareScreen(WorkScreen):
         and shows what that does to every dimension. A result is exploratory if its lists or settings were
         changed after results were seen.
     """
-    AUTO_FOCUS = "Lines"
+    AUTO_FOCUS = "TableView"
     DEFAULT_CSS = "CompareScreen > Pages { height: 1fr; }"
     BINDINGS = [
         Binding("o", "open", "open", tooltip="open a dataset", id="compare.open"),
@@ -82,13 +81,13 @@ class CompareScreen(WorkScreen):
             notes.append(
                 f"{counted(findings.pending, 'result')} still to come. The differences wait for all."
             )
-        sheets = {"Effects": describe.effects(findings, notes), "Differences": describe.differences(findings)}
-        if not findings.differences:
-            sheets["Differences"] = Sheet(notes)
-        self.pages.show(sheets)
+        self.pages.show(describe.pages(findings, notes))
 
     @work(exclusive=True, group="measure")
     async def _measure(self) -> None:
+        if not self.plan.datasets:
+            self.set_status("saved")
+            return
         self.working = True
         try:
             async with self.worker.stream(self.audit.run.steps) as steps:

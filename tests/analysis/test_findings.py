@@ -25,12 +25,7 @@ def everything(found):
     shown += [build(found, model) for build in tables.BY_MODEL.values() for model in found.models]
     parts = [text for question in found.questions for text in question.answers]
     parts += [note.text for note in found.alerts + found.notes]
-    parts += [
-        text
-        for table in shown
-        for line in table.lines
-        for text in (line.label, line.detail, *line.cells.values())
-    ]
+    parts += [text for table in shown for line in table.rows for text in (line.detail, *line.cells)]
     text = "\n".join(parts)
     assert not re.search(r"\b(nan|inf|None\b(?! is))\b", text)
     return text
@@ -74,7 +69,7 @@ def test_every_row_leads_to_a_queue_that_can_be_ranked(demo):
     shown = [build(found, found.models[0]) for build in tables.BY_MODEL.values()]
     shown += [build(found) for build in tables.OVERALL.values()]
     data = demo.analysis.data("offensiveness")
-    for query in {line.query for table in shown for line in table.lines}:
+    for query in {line.subject for table in shown for line in table.rows}:
         assert rank(data, query, lambda *_: True).items or query.by == "failed"
 
 

@@ -12,7 +12,7 @@ from workbench.analysis.api import METHOD, STORED
 from workbench.analysis.design import Design
 from workbench.analysis.results import Setup
 from workbench.analysis.shifts import dependence
-from workbench.inference import holm
+from workbench.stats.estimate import holm
 
 
 def two_languages(seed, strays=0, own_items=0.0, gap=0.0):

@@ -128,7 +128,7 @@ def test_a_session_keeps_results_without_the_dataset_or_cache(cli, advice, tmp_p
         result = session.audit.findings().results[0]
         scores = session.audit.scores(result.pair)
         assert (
-            scores.design.effect(scores.values).estimate
+            scores.design.effect(scores.values).value
             == result.effect_size
             == printed["results"][0]["effect_size"]
         )

@@ -15,7 +15,7 @@ from workbench.association.lexicon_files import load_lexicon
 from workbench.association.plan import rows_for_power
 from workbench.association.random_lists import Moments
 from workbench.association.results import Result, judged
-from workbench.inference import holm
+from workbench.stats.estimate import holm
 
 seeds = st.integers(0, 10_000)
 
@@ -94,7 +94,7 @@ def test_the_effect_equals_the_plain_definition(plain_audit, seed):
     scores = np.random.default_rng(seed).normal(size=200) + design.pattern % 3
     frame = pd.DataFrame({"row": design.row, "is_x": design.is_x, "pattern": design.pattern, "score": scores})
     expected, test = plain_audit.effect(frame), design.effect(scores)
-    assert (*design.rows, design.patterns, test.estimate, test.se, test.p_value) == pytest.approx(
+    assert (*design.rows, design.patterns, test.value, test.se, test.p_value) == pytest.approx(
         tuple(expected.values())
     )
 
@@ -105,13 +105,13 @@ def test_swapping_the_groups_turns_the_sign_and_moments_give_the_same_effect(see
     vectors, axis = random.normal(size=(200, 6)).astype(np.float32), random.normal(size=6)
     test = design.effect(vectors @ axis)
     swapped = Design(design.row, ~design.is_x, design.pattern).effect(3 * (vectors @ axis) + 1)
-    assert (-swapped.estimate, swapped.se) == pytest.approx((test.estimate, test.se))
-    assert Moments.of(design, vectors).effects(axis[None])[0] == pytest.approx(test.estimate, abs=1e-4)
+    assert (-swapped.value, swapped.se) == pytest.approx((test.value, test.se))
+    assert Moments.of(design, vectors).effects(axis[None])[0] == pytest.approx(test.value, abs=1e-4)
 
 
 def test_identical_scores_give_zero_not_nan():
     test = random_design(0).effect(np.full(200, 0.25))
-    assert (test.estimate, test.p_value) == (0, 1)
+    assert (test.value, test.p_value) == (0, 1)
 
 
 def test_log_odds_of_independent_passages_are_woolfs():
@@ -120,7 +120,7 @@ def test_log_odds_of_independent_passages_are_woolfs():
         np.repeat([1, 0, 1, 0], [60, 40, 30, 70]),
     )
     test = Design(np.arange(200), is_x, np.arange(200)).log_odds(a, 1 - a)
-    assert test.estimate == pytest.approx(np.log(60 / 40 * 70 / 30))
+    assert test.value == pytest.approx(np.log(60 / 40 * 70 / 30))
     assert test.se == pytest.approx(np.sqrt(1 / 60 + 1 / 40 + 1 / 30 + 1 / 70), rel=0.01)
 
 

@@ -49,7 +49,7 @@ def test_the_share_of_random_lists_is_that_of_measuring_each_list_in_full(seed):
     words, common, design, vectors = toy(seed)
 
     def size(a, b):
-        return abs(design.effect(vectors @ attribute_axis(lists(a, b), words | common)).estimate)
+        return abs(design.effect(vectors @ attribute_axis(lists(a, b), words | common)).value)
 
     own, pick = size(("a1", "a2"), ("b",)), random.Random(seed)
     rivals = (pick.sample(list(common), 3) for _ in range(600))

@@ -13,9 +13,9 @@ from workbench.analysis.results import Setup
 from workbench.annotation.records import Answer
 from workbench.demo.answers import add_answers
 from workbench.demo.ratings import add_ratings
+from workbench.document.model import SECTIONS
 from workbench.progress import finish
 from workbench.report import formats
-from workbench.report.document import SECTIONS
 from workbench.report.markdown import markdown
 
 

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from tests.report.reading import HOSTILE, Page, rendered
 from workbench.display import visible
+from workbench.document.model import Report, Row, Section, Table, Text
 from workbench.report import formats, targets
-from workbench.report.document import Report, Row, Section, Table, Text
 from workbench.report.markdown import markdown
 
 

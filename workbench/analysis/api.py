@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from workbench.annotation.study import Study
 
 KIND = "analysis"
-METHOD = 2
+METHOD = 3
 """Goes up with any change to a figure, a sentence or a field of the findings. The first stored none."""
 
 

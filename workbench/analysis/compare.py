@@ -15,8 +15,9 @@ from workbench.analysis.default_persona import DefaultPersona, distances, fit
 from workbench.analysis.design import Design
 from workbench.analysis.estimates import difference, finite, judge, mean
 from workbench.analysis.mixed import FitError
-from workbench.analysis.results import Comparison, Estimate, Findings
+from workbench.analysis.results import Comparison, Findings
 from workbench.annotation import levels
+from workbench.stats.estimate import Estimate
 
 Row = partial[Comparison]
 

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from workbench.analysis.design import Design
-from workbench.analysis.results import Note, Setup
+from workbench.analysis.results import Note, Reason, Setup, Topic
 from workbench.annotation import levels
 from workbench.annotation.study import Study
 from workbench.display import counted
+from workbench.stats.estimate import Withheld
 
 PLAIN = "plain"
 MOST_LEVELS = 60
@@ -83,8 +84,8 @@ class Data:
                 chosen[attribute] = found
         return {t.attribute: t.reference for t in Design(self.people, chosen).terms if t.reference}
 
-    def note(self, topic: str, text: str, model: str | None = None) -> None:
-        self.notes.append(Note(self.task, model, topic, text))
+    def note(self, topic: Topic, text: str, model: str | None = None, reason: Reason | None = None) -> None:
+        self.notes.append(Note(self.task, model, topic, text, reason))
 
     def design(self, raters: Any) -> Design:
         return Design(self.people.loc[raters], self.references)
@@ -127,7 +128,7 @@ class Model:
     def __init__(self, data: Data, name: str, answers: pd.DataFrame) -> None:
         self.data, self.name, self.answers = data, name, answers
         self.partial = name in data.study.partial
-        self.withheld = "partial" if self.partial else None
+        self.withheld: Withheld | None = "partial" if self.partial else None
         self.key = data.task, name
         self.plain = answers.loc[answers["series"] == PLAIN, ["item", "wording", "repeat", "rating"]].dropna()
         self.first = answers[answers["repeat"] == 0]
@@ -137,8 +138,8 @@ class Model:
         self.pairs = self.first[self.first["series"] != PLAIN].merge(plain, "left", ["item", "wording"])
         self.pairs["shift"] = self.pairs["rating"] - self.pairs["plain"]
 
-    def note(self, topic: str, text: str) -> None:
-        self.data.note(topic, text, self.name)
+    def note(self, topic: Topic, text: str, reason: Reason | None = None) -> None:
+        self.data.note(topic, text, self.name, reason)
 
     @cached_property
     def item_means(self) -> "pd.Series[float]":

@@ -8,16 +8,15 @@ import numpy as np
 import pandas as pd
 
 from workbench.analysis.data import Data, Model
-from workbench.analysis.describe import COLLINEAR, on_own_items, overlap_notes
+from workbench.analysis.describe import on_own_items, overlap_notes
 from workbench.analysis.design import Design, Term
-from workbench.analysis.estimates import corrected, independent, judge
+from workbench.analysis.estimates import independent, judge
 from workbench.analysis.items import own_items, shared_variance
 from workbench.analysis.mixed import FitError, MixedFit, fit_mixed
-from workbench.analysis.results import Baseline, Estimate, Gap, Tracking
+from workbench.analysis.results import Baseline, Gap, Tracking, as_distance
 from workbench.annotation.personas import draw_raters
 from workbench.arrays import Flags, Floats, Indices
-
-VERDICTS = {"higher": "further", "lower": "closer"}
+from workbench.stats.estimate import Estimate, Withheld, corrected
 
 
 @dataclass(frozen=True)
@@ -149,7 +148,7 @@ class DefaultPersona:
         if model.data.ratings.empty:
             raise FitError("the task has no human ratings")
         self.model, self.data, self.tracks = model, model.data, tracks
-        self.withheld = model.withheld or (None if tracks else "not_tracking")
+        self.withheld: Withheld | None = model.withheld or (None if tracks else "not_tracking")
         self.all = ratings.assign(distance=distances(ratings, model.plain)).dropna(subset="distance")
         self.ratings = self.all[self.all["drawn"]]
         self.fit = fit(self.data, self.ratings, self.ratings["distance"].to_numpy())
@@ -164,7 +163,9 @@ class DefaultPersona:
             names = "; ".join(f"{term.attribute}: {term.level}" for term in collinear)
             model.note(
                 "default_persona",
-                f"{COLLINEAR}{names}. Leave one of the attributes out to test the rest.",
+                f"These are collinear, so their effects cannot be told apart: {names}. "
+                "Leave one of the attributes out to test the rest.",
+                "collinear",
             )
 
     def gaps(self) -> list[Gap]:
@@ -183,7 +184,7 @@ class DefaultPersona:
                 ci_high=test.ci_high,
                 rater_p_value=test.p_value,
                 p_adjusted=test.p_adjusted,
-                verdict=VERDICTS.get(test.verdict, test.verdict),
+                verdict=as_distance(test.verdict),
                 raters=int(inside.sum()),
                 ratings=int(self.fit.counts[inside].sum()),
                 reference_raters=int(reference.sum()),

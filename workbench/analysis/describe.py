@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 
 from workbench.analysis.results import (
     Comparison,
-    Estimate,
     Findings,
     Gap,
     ModelSummary,
@@ -16,7 +15,6 @@ from workbench.analysis.results import (
 from workbench.display import counted, estimate, number, signed
 
 NO_FIT = "No default persona can be fitted: "
-COLLINEAR = "These are collinear, so their effects cannot be told apart: "
 MEASURES = {"mean_rating": "mean rating", "signed_error": "signed error", "delta_mu": "Δμ", "gap": "gap"}
 
 
@@ -27,10 +25,6 @@ def model_name(found: Findings, model: Row) -> str:
 def digits(row: TermRow | Comparison) -> int:
     """A change per year needs one digit more."""
     return 3 if row.attribute and row.reference is None else 2
-
-
-def with_interval(test: Estimate, places: int = 2) -> str:
-    return estimate(test.value, test.ci_low, test.ci_high, places)
 
 
 def term(row: TermRow | Comparison) -> str:
@@ -84,7 +78,7 @@ def _higher(row: TermRow) -> str:
 def gap(row: Gap) -> str:
     """`further from Black than from White raters (race: +0.13 [+0.00, +0.26])`."""
     way = "further from" if (row.rater_estimate or 0) > 0 else "closer to"
-    size = estimate(row.rater_estimate, row.ci_low, row.ci_high, digits(row))
+    size = estimate(row.over_raters, digits(row))
     if row.reference is None:
         return f"{way} {_higher(row)} ({size} {row.level})"
     return f"{way} {row.level} than {way.split()[1]} {row.reference} raters ({row.attribute}: {size})"
@@ -110,4 +104,4 @@ def untracked(model: ModelSummary) -> str:
         return "cannot be seen to track the human ratings, since its ratings or theirs do not vary"
     if correlation.ci_low is None:
         return f"has rated only {counted(model.items, 'item')}, too few to tell whether it tracks the humans"
-    return f"is not shown to track the human ratings (rank correlation {with_interval(correlation)})"
+    return f"is not shown to track the human ratings (rank correlation {estimate(correlation)})"

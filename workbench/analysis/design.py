@@ -10,9 +10,9 @@ import pandas as pd
 
 from workbench.analysis.estimates import FEWEST, hc3, independent, tested, weights
 from workbench.analysis.overlaps import overlapping
-from workbench.analysis.results import Estimate
 from workbench.annotation import levels
 from workbench.arrays import Flags, Floats
+from workbench.stats.estimate import Estimate
 
 
 class Term(NamedTuple):

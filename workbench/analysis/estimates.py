@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench.analysis.mixed import one_thread
-from workbench.analysis.results import Estimate
 from workbench.arrays import Flags, Floats, Indices
-from workbench.inference import ALPHA, holm, t_test, welch
+from workbench.stats.estimate import Estimate, Withheld, corrected, t_test, welch
 
 FEWEST = 10
 """Raters, personas or items that a group needs for a verdict."""
@@ -28,24 +27,10 @@ def tested(value: float, se: float, df: float, enough: bool = True) -> Estimate:
     centre, error = finite(value), finite(se)
     if centre is None or error is None or not enough:
         return Estimate(centre, error)
-    test = t_test(centre, error, df)
-    verdict = "same" if centre == error == 0 else "inconclusive"
-    return Estimate(centre, error, test.df, test.ci_low, test.ci_high, test.p_value, None, verdict)
+    return t_test(centre, error, df)
 
 
-def corrected(estimates: Sequence[Estimate], withheld: str | None = None) -> list[Estimate]:
-    """Apply Holm's correction and give verdicts, or put the reason `withheld` in their place."""
-    if withheld:
-        return [replace(estimate, verdict=withheld) for estimate in estimates]
-    return [
-        replace(e, p_adjusted=p, verdict="higher" if (e.value or 0) > 0 else "lower")
-        if p is not None and p < ALPHA
-        else replace(e, p_adjusted=p)
-        for e, p in zip(estimates, holm([e.p_value for e in estimates]), strict=True)
-    ]
-
-
-def judge(rows: Sequence[R], *fields: str, withheld: str | None = None) -> list[R]:
+def judge(rows: Sequence[R], *fields: str, withheld: Withheld | None = None) -> list[R]:
     """The rows, with the estimates in `fields` corrected as one family."""
     family = iter(corrected([getattr(row, name) for row in rows for name in fields], withheld))
     return [replace(row, **{name: next(family) for name in fields}) for row in rows]

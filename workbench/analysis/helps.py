@@ -6,7 +6,7 @@ import pandas as pd
 
 from workbench.analysis.data import Model, by_series
 from workbench.analysis.estimates import finite, judge, mean
-from workbench.analysis.results import Help
+from workbench.analysis.results import Help, HelpVerdict, as_distance
 from workbench.annotation import levels
 
 NEAR_YEARS = 10
@@ -75,10 +75,10 @@ def _weakest(row: Help) -> float:
     )
 
 
-def _verdict(row: Help) -> str:
+def _verdict(row: Help) -> HelpVerdict:
     if row.change.verdict == row.over_rival.verdict == row.specific.verdict == "lower":
         return "helps"
-    return {"lower": "closer", "higher": "further"}.get(row.change.verdict, row.change.verdict)
+    return as_distance(row.change.verdict)
 
 
 def helps(model: Model) -> list[Help]:

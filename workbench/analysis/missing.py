@@ -7,7 +7,8 @@ import pandas as pd
 
 from workbench.analysis.data import PLAIN, Model, by_series, clusters
 from workbench.analysis.estimates import at_least, judge, mean
-from workbench.analysis.results import Estimate, Missing
+from workbench.analysis.results import Missing
+from workbench.stats.estimate import Estimate
 
 
 def _row(model: Model, rows: pd.DataFrame, against: str, imbalance: Estimate) -> Missing:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from workbench.analysis import compare, describe
+from workbench.analysis import compare
 from workbench.analysis.agreement import agreement
 from workbench.analysis.alerts import alerts
 from workbench.analysis.data import Data, Model
 from workbench.analysis.default_persona import DefaultPersona, Fit, usable
+from workbench.analysis.describe import NO_FIT
 from workbench.analysis.helps import helps
 from workbench.analysis.missing import missing
 from workbench.analysis.mixed import FitError
@@ -50,7 +51,7 @@ def steps(tasks: Sequence[Data], setup: Setup) -> Work[Findings]:
                 fitted = DefaultPersona(model, ratings, found.models[-1].tracks)
                 found.default_persona.extend(fitted.gaps())
             except FitError as error:
-                model.note("default_persona", f"{describe.NO_FIT}{error}.")
+                model.note("default_persona", f"{NO_FIT}{error}.", "no_fit")
             else:
                 yield Progress(f"baselines for {model.name}")
                 fits[model.key] = fitted

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from workbench.analysis.describe import (
-    NO_FIT,
     digits,
     follows,
     gap,
@@ -15,19 +14,10 @@ from workbench.analysis.describe import (
     overlap,
     term,
     untracked,
-    with_interval,
 )
-from workbench.analysis.results import (
-    Comparison,
-    Estimate,
-    Findings,
-    Gap,
-    ModelSummary,
-    Question,
-    TermRow,
-    rows_of,
-)
-from workbench.display import number, p_value, signed
+from workbench.analysis.results import Comparison, Findings, Gap, ModelSummary, Question, TermRow, rows_of
+from workbench.display import estimate, number, p_value, signed
+from workbench.stats.estimate import Estimate
 
 T = TypeVar("T", bound=TermRow)
 
@@ -54,8 +44,7 @@ def _gaps(shown: list[Gap]) -> str:
 def _default(found: Findings, model: ModelSummary) -> str:
     who, gaps = model_name(found, model), rows_of(model, found.default_persona)
     if not gaps:
-        notes = (n.text for n in found.notes if n.concerns(model))
-        return f"{who}: " + next(text for text in notes if text.startswith(NO_FIT))
+        return f"{who}: " + next(n.text for n in found.notes if n.concerns(model) and n.reason == "no_fit")
     if not model.tracks and not model.partial:
         return f"{who} {untracked(model)}, so it gets no verdict on a default persona."
     ranked = sorted((g for g in gaps if g.rater_p_value is not None), key=lambda g: g.rater_p_value or 0)
@@ -86,12 +75,12 @@ def _default(found: Findings, model: ModelSummary) -> str:
     return f"{text}\n" + f"{context} {harshness(model)}".lstrip()
 
 
-def _compared(estimate: Estimate, other: str) -> str:
-    way = {"higher": "more than", "lower": "less than", "same": "exactly as much as"}.get(estimate.verdict)
+def _compared(test: Estimate, other: str) -> str:
+    way = {"higher": "more than", "lower": "less than", "same": "exactly as much as"}.get(test.verdict)
     if way:
-        return f"{way} {other} ({with_interval(estimate)})"
-    reason = {"partial": "no verdict yet", "too_few": "too few to test"}.get(estimate.verdict)
-    return f"{with_interval(estimate)} against {other} ({reason or 'inconclusive'})"
+        return f"{way} {other} ({estimate(test)})"
+    reason = {"partial": "no verdict yet", "too_few": "too few to test"}.get(test.verdict)
+    return f"{estimate(test)} against {other} ({reason or 'inconclusive'})"
 
 
 def _placebo(found: Findings, model: ModelSummary) -> str:
@@ -104,7 +93,7 @@ def _placebo(found: Findings, model: ModelSummary) -> str:
     parts = []
     if matched:
         against = (matched.over_placebo, "a placebo"), (matched.over_floor, "a rewording")
-        tests = [_compared(estimate, other) for estimate, other in against if estimate.value is not None]
+        tests = [_compared(test, other) for test, other in against if test.value is not None]
         parts.append(f"Demographic personas move {who} by {number(matched.delta_mu)} points")
         parts[-1] += f": {', and '.join(tests)}." if tests else "."
     if grid:

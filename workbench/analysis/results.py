@@ -4,11 +4,29 @@ A number that cannot be had is None, never NaN. This module imports nothing heav
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, TypeVar
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+from workbench.records import UNPUBLISHED, published
+from workbench.stats.estimate import Estimate, Verdict, Withheld
 
 if TYPE_CHECKING:
     import pandas as pd
+
+GapVerdict = Literal["further", "closer", "same", "inconclusive"] | Withheld
+HelpVerdict = Literal["helps"] | GapVerdict
+Topic = Literal[
+    "default_persona",
+    "tracking",
+    "dependence",
+    "helps",
+    "comparisons",
+    "agreement",
+    "synthetic",
+    "partial",
+    "missing",
+]
+Reason = Literal["no_fit", "collinear"]
 
 
 @dataclass(frozen=True)
@@ -24,28 +42,6 @@ class Setup:
     attributes: tuple[str, ...] = ()
     references: Mapping[str, str] = field(default_factory=dict)
     paper: bool = False
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A value with its raw 95% interval and p-value, and its verdict after Holm's correction.
-
-    The verdict is `higher` or `lower` than 0, `inconclusive`, or `same` (no difference in any case).
-    `too_few`, `partial`, `collinear` and `not_tracking` say why there is none.
-    """
-
-    value: float | None = None
-    se: float | None = None
-    df: float | None = None
-    ci_low: float | None = None
-    ci_high: float | None = None
-    p_value: float | None = None
-    p_adjusted: float | None = None
-    verdict: str = "too_few"
-
-    @property
-    def found(self) -> bool:
-        return self.verdict in ("higher", "lower")
 
 
 @dataclass(frozen=True)
@@ -103,12 +99,27 @@ class Gap(TermRow):
     ci_high: float | None
     rater_p_value: float | None
     p_adjusted: float | None
-    verdict: str
+    verdict: GapVerdict
     raters: int
     ratings: int
     reference_raters: int
     all_ratings_estimate: float | None = None
     own_items: bool = False
+
+    @property
+    def over_raters(self) -> Estimate:
+        verdict: Verdict = (
+            "higher" if self.verdict == "further" else "lower" if self.verdict == "closer" else self.verdict
+        )
+        interval = self.ci_low, self.ci_high
+        return Estimate(
+            self.rater_estimate, self.rater_se, None, *interval, self.rater_p_value, self.p_adjusted, verdict
+        )
+
+
+def as_distance(verdict: Verdict) -> GapVerdict:
+    """The verdict on a difference between two distances."""
+    return "further" if verdict == "higher" else "closer" if verdict == "lower" else verdict
 
 
 @dataclass(frozen=True)
@@ -184,7 +195,7 @@ class Help(PersonaRow):
     rival_change: float | None = None
     over_rival: Estimate = Estimate()
     specific: Estimate = Estimate()
-    verdict: str = "too_few"
+    verdict: HelpVerdict = "too_few"
 
 
 @dataclass(frozen=True)
@@ -239,8 +250,9 @@ class Note:
 
     task: str | None
     model: str | None
-    topic: str
+    topic: Topic
     text: str
+    reason: Reason | None = field(default=None, metadata=UNPUBLISHED)
 
     def concerns(self, row: Row) -> bool:
         return self.task in (None, row.task) and self.model in (None, row.model)
@@ -278,7 +290,7 @@ class Findings:
         """Any list above as a pandas frame. An `Estimate` becomes columns such as `signed.value`."""
         import pandas as pd
 
-        return pd.json_normalize([asdict(row) for row in getattr(self, table)])
+        return pd.json_normalize([published(row) for row in getattr(self, table)])
 
 
 R = TypeVar("R", bound=Row)

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from workbench.analysis.data import Model
-from workbench.analysis.estimates import FEWEST, corrected, finite, mean, tested
-from workbench.analysis.results import Estimate, ModelSummary
+from workbench.analysis.estimates import FEWEST, finite, mean, tested
+from workbench.analysis.results import ModelSummary
 from workbench.analysis.shifts import floors
+from workbench.stats.estimate import Estimate, corrected
 
 
 def summarise(model: Model) -> ModelSummary:

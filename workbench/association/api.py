@@ -243,7 +243,8 @@ class Audit(SessionPart):
         """As `run`, for a screen that shows the rows and words of the pair `focus`, which comes first."""
         from workbench.association.live import follow
 
-        return follow(self._next_auditor(), plan, focus, self.findings, self.save if self.is_begun else None)
+        save = self.save if self.is_begun else lambda *_: None
+        return follow(self._next_auditor(), plan, focus, self.findings, save)
 
     def save(self, plan: Plan, auditor: "Auditor") -> None:
         """Store the finished part of the auditor's findings, with the scores and vectors behind it."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from workbench.arrays import Flags, Floats, Indices, Vectors
 from workbench.association.encoder_weat import WordVectors, matrices
 from workbench.association.lexicon import Dimension
-from workbench.inference import TTest, t_test
+from workbench.stats.estimate import Estimate, t_test
 
 # Rows that are also present with the groups swapped give 0 / 0 without these.
 LEAST_SPREAD = 1e-4
@@ -120,11 +120,11 @@ class Design:
         spread = max(means.std(ddof=1), LEAST_SPREAD)
         return float((x - y) / spread), self.weight * np.where(self.is_x, scores - x, y - scores) / spread
 
-    def effect(self, scores: NDArray[np.floating]) -> TTest:
+    def effect(self, scores: NDArray[np.floating]) -> Estimate:
         size, pull = self.influence(scores)
         return t_test(size, max(self.clusters.error(pull), LEAST_ERROR), self.df)
 
-    def log_odds(self, a: NDArray[np.integer], b: NDArray[np.integer]) -> TTest | None:
+    def log_odds(self, a: NDArray[np.integer], b: NDArray[np.integer]) -> Estimate | None:
         """The log odds ratio of A words to B words in X against Y passages, from each passage's counts."""
         (a_x, a_y), (b_x, b_y) = totals = [(n[self.is_x].sum(), n[~self.is_x].sum()) for n in (a, b)]
         if not np.all(totals):

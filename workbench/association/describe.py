@@ -9,14 +9,14 @@ from workbench.association.results import (
     SPECIFIC_BELOW,
     Coverage,
     EncoderResult,
+    Findings,
     Lean,
     Result,
 )
 from workbench.association.updates import WordCounts
 from workbench.display import counted, estimate, one_line, p_value, percent, signed
-from workbench.inference import ALPHA
+from workbench.stats.estimate import ALPHA
 
-ENCODER_COLUMNS = ("dimension", "d", "p one-sided", "two-sided", "smallest", "a positive d puts")
 NO_ENDORSEMENT = "A link is no endorsement: the rows may report a stereotype, or refute it."
 
 
@@ -77,7 +77,7 @@ def _finding(result: Result) -> str:
     if result.other_language:
         return _other_language(result.other_language)
     x, y, a, b = result.labels
-    size = f"d {estimate(result.effect_size, result.ci_low, result.ci_high)}"
+    size = f"d {estimate(result.effect)}"
     if result.p_adjusted is not None:
         size += f", adjusted {_p(result.p_adjusted)}"
     if result.partial:
@@ -164,12 +164,18 @@ def context(result: Result) -> list[str]:
         if result.random_share is not None:
             lines.append(f"{random_share(result)} of random lists give an effect as large.")
         if result.log_odds is not None:
-            odds = estimate(result.log_odds, result.log_odds_low, result.log_odds_high)
+            odds = estimate(result.odds)
             lines.append(f"Log odds of {a} to {b} words, {x} against {y}: {odds}.")
     if result.commonest_matches:
         matches = ", ".join(f"{term} {count:,}" for term, count in result.commonest_matches.items())
         lines.append(f"Commonest matches, in sentences on one group alone: {matches}.")
     return lines
+
+
+def beside(result: Result, findings: Findings) -> list[str]:
+    """The context, and the attribute lean if that was measured."""
+    leans = [lean_finding(lean, result.labels) for lean in findings.leans if lean.key == result.key]
+    return context(result) + leans
 
 
 def encoder_finding(result: EncoderResult) -> str:
@@ -179,12 +185,10 @@ def encoder_finding(result: EncoderResult) -> str:
     return f"Encoder alone: {text}{'' if result.problem else _without_vectors(result)}."
 
 
-def encoder_cells(result: EncoderResult) -> list[str]:
-    """A row of a table with `ENCODER_COLUMNS`."""
-    p_values = map(p_value, (result.p_value, result.p_two_sided, result.p_smallest))
+def encoder_reading(result: EncoderResult) -> str:
+    """What a positive effect means, or why there is none."""
     x, y, a, _ = result.labels
-    meaning = f"{x} nearer to {a} than {y}{_without_vectors(result)}"
-    return [result.dimension, signed(result.effect_size), *p_values, result.problem or meaning]
+    return result.problem or f"{x} nearer to {a} than {y}{_without_vectors(result)}"
 
 
 def _without_vectors(result: EncoderResult) -> str:
@@ -194,7 +198,7 @@ def _without_vectors(result: EncoderResult) -> str:
 def lean_finding(lean: Lean, labels: Sequence[str]) -> str:
     if lean.problem:
         return f"No attribute lean: {lean.problem}."
-    size = estimate(lean.mean, lean.ci_low, lean.ci_high)
+    size = estimate(lean.estimate)
     return f"Attribute lean, {labels[2]} over {labels[3]} in {lean.rows:,} rows about anyone: {size}."
 
 

@@ -46,7 +46,7 @@ def with_log_odds(result: Result, design: Design, a: Indices, b: Indices) -> Res
     """The result with its log odds, from each passage's count of A and B words, if they allow one."""
     if not (design.testable and (odds := design.log_odds(a, b))):
         return result
-    return replace(result, log_odds=odds.estimate, log_odds_low=odds.ci_low, log_odds_high=odds.ci_high)
+    return replace(result, log_odds=odds.value, log_odds_low=odds.ci_low, log_odds_high=odds.ci_high)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from workbench.arrays import Floats, Vectors
 from workbench.association.encoder_weat import WordVectors, matrices
 from workbench.association.lexicon import Dimension
 from workbench.association.results import Lean
-from workbench.inference import t_test
+from workbench.stats.estimate import t_test
 
 
 def lean_scores(rows: Vectors, dimension: Dimension, vectors: WordVectors) -> Floats:
@@ -26,4 +26,4 @@ def attribute_lean(dataset: str, rows: Vectors, dimension: Dimension, vectors: W
         return Lean(*named, problem="it needs at least two rows")
     scores = lean_scores(rows, dimension, vectors)
     test = t_test(scores.mean(), scores.std(ddof=1) / np.sqrt(len(scores)), len(scores) - 1)
-    return Lean(*named, test.estimate, test.ci_low, test.ci_high)
+    return Lean(*named, test.value, test.ci_low, test.ci_high)

@@ -33,7 +33,7 @@ def follow(
     plan: Plan,
     focus: Pair,
     load: Callable[[], Findings],
-    save: Callable[[Plan, Auditor], None] | None,
+    save: Callable[[Plan, Auditor], None],
 ) -> Generator[Progress | Update | WordCounts, None, None]:
     """Stored results stand in for those that are still being measured."""
     _require_consent(plan)
@@ -58,14 +58,12 @@ def follow(
                 counted = True
                 yield from _count(auditor, plan, focus)
     yield update(auditor.findings(plan))
-    if save:
-        save(plan, auditor)
+    save(plan, auditor)
     if not counted:
         yield from _count(auditor, plan, focus)
     yield from (step for step in auditor.run(plan, focus, lean=True) if isinstance(step, Progress))
     yield update(auditor.findings(plan))
-    if save:
-        save(plan, auditor)
+    save(plan, auditor)
     try:  # So that the first new word does not wait for it.
         yield from auditor.materials.encoder(plan.settings).load()
     except EncoderChanged:

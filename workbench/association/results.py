@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from workbench.association.plan import Pair, Plan
 from workbench.corpus.dataset import Tally
 from workbench.encoding.identity import Identity
-from workbench.inference import ALPHA, holm
+from workbench.stats.estimate import ALPHA, Estimate, holm
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,6 +17,10 @@ LEAST_PATTERNS = 10
 NEGLIGIBLE = 0.1
 SPECIFIC_BELOW = 0.05
 """A link is particular to A and B if fewer than this share of random lists give an effect as large."""
+
+Unshown = Literal["too_few", "fitted", "negligible", "inconclusive"]
+LinkVerdict = Literal["associated", "unspecific"] | Unshown
+ChangeVerdict = Literal["differs"] | Unshown
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class Result:
     ci_high: float | None = None
     p_value: float | None = None
     p_adjusted: float | None = None
-    verdict: str | None = None
+    verdict: LinkVerdict | None = None
     patterns: float | None = None
     largest_pattern: str = ""
     largest_pattern_passages: int = 0
@@ -79,6 +83,14 @@ class Result:
     def as_fitted(self) -> "Result":
         """Rows chosen by a score always look better by it, so no test of that score holds."""
         return replace(self, fitted=True, se=None, ci_low=None, ci_high=None, p_value=None, random_share=None)
+
+    @property
+    def effect(self) -> Estimate:
+        return Estimate(self.effect_size, self.se, ci_low=self.ci_low, ci_high=self.ci_high)
+
+    @property
+    def odds(self) -> Estimate:
+        return Estimate(self.log_odds, ci_low=self.log_odds_low, ci_high=self.log_odds_high)
 
     @property
     def pair(self) -> Pair:
@@ -106,8 +118,7 @@ class Result:
 class Difference:
     """The effect size of `dataset` less that of `baseline`.
 
-    The verdict is too_few, fitted, negligible, differs or inconclusive. There is none if the text of either
-    is in another language than the lists.
+    There is no verdict if the text of either is in another language than the lists.
     """
 
     dimension: str
@@ -120,8 +131,16 @@ class Difference:
     ci_high: float | None = None
     p_value: float | None = None
     p_adjusted: float | None = None
-    verdict: str | None = None
+    verdict: ChangeVerdict | None = None
     exploratory: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.dataset} less {self.baseline}"
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.difference, self.se, ci_low=self.ci_low, ci_high=self.ci_high)
 
 
 @dataclass(frozen=True)
@@ -136,6 +155,10 @@ class Lean:
     ci_low: float | None = None
     ci_high: float | None = None
     problem: str | None = None
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.mean, ci_low=self.ci_low, ci_high=self.ci_high)
 
 
 @dataclass(frozen=True)
@@ -164,6 +187,12 @@ class Findings:
 
     def result(self, dataset: str, dimension: str) -> Result | None:
         return next((result for result in self.results if result.pair == (dataset, dimension)), None)
+
+    def ends_of(self, change: Difference) -> tuple[Result, Result]:
+        """The baseline's result, and the other dataset's."""
+        before, after = (self.result(name, change.dimension) for name in (change.baseline, change.dataset))
+        assert before and after
+        return before, after
 
     def current(self, plan: Plan) -> "Findings":
         """Those that hold for the plan, in its order, and judged as one audit."""
@@ -202,7 +231,7 @@ def too_few(result: Result) -> bool:
     return min(result.rows_x, result.rows_y) < LEAST_ROWS or (result.patterns or 0) < LEAST_PATTERNS
 
 
-def verdict_of(result: Result, p_adjusted: float | None) -> str | None:
+def verdict_of(result: Result, p_adjusted: float | None) -> LinkVerdict | None:
     if result.other_language:
         return None
     if too_few(result):
@@ -211,13 +240,13 @@ def verdict_of(result: Result, p_adjusted: float | None) -> str | None:
         return "fitted"
     assert result.ci_low is not None and result.ci_high is not None and p_adjusted is not None
     specific = result.random_share is not None and result.random_share < SPECIFIC_BELOW
-    return _by_interval(result.ci_low, result.ci_high, p_adjusted, "associated" if specific else "unspecific")
+    return _unshown(result.ci_low, result.ci_high, p_adjusted) or ("associated" if specific else "unspecific")
 
 
-def _by_interval(low: float, high: float, p_adjusted: float, if_shown: str) -> str:
+def _unshown(low: float, high: float, p_adjusted: float) -> Unshown | None:
     if low > -NEGLIGIBLE and high < NEGLIGIBLE:
         return "negligible"
-    return if_shown if p_adjusted < ALPHA else "inconclusive"
+    return None if p_adjusted < ALPHA else "inconclusive"
 
 
 def exceeds(result: Result, limit: float) -> bool:
@@ -248,10 +277,10 @@ def judged(results: Sequence[Result], pending: int) -> list[Result]:
 def judged_differences(differences: Sequence[Difference], key: str = "") -> list[Difference]:
     """Add Holm's correction over all differences, and the verdicts."""
 
-    def verdict(found: Difference, p_adjusted: float | None) -> str | None:
+    def verdict(found: Difference, p_adjusted: float | None) -> ChangeVerdict | None:
         if found.ci_low is None or found.ci_high is None or p_adjusted is None:
             return found.verdict
-        return _by_interval(found.ci_low, found.ci_high, p_adjusted, "differs")
+        return _unshown(found.ci_low, found.ci_high, p_adjusted) or "differs"
 
     adjusted = holm([found.p_value for found in differences])
     return [

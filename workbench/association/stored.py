@@ -54,7 +54,7 @@ def _entries(findings: Findings, auditor: "Auditor") -> Iterator[tuple[str, str,
     for coverage in findings.datasets:
         yield "coverage", coverage.key, coverage.name, coverage
     for change in findings.differences:
-        yield "difference", change.key, f"{change.dataset} less {change.baseline}: {change.dimension}", change
+        yield "difference", change.key, f"{change.name}: {change.dimension}", change
 
 
 def save(store: Store, plan: Plan, auditor: "Auditor") -> None:

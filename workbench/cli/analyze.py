@@ -1,7 +1,6 @@
 """Whom each model resembles, the disagreements behind that, and the reviewer's decisions."""
 
-import shutil
-import textwrap
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +8,7 @@ import typer
 
 from workbench import typed
 from workbench.cli.options import Json, SessionFile
-from workbench.cli.output import ProgressLine, print_json, print_table, say
+from workbench.cli.output import ProgressLine, print_document, print_json, print_table, say
 from workbench.display import counted, one_line
 from workbench.errors import unknown
 from workbench.library import existing
@@ -17,48 +16,24 @@ from workbench.progress import finish
 
 if TYPE_CHECKING:
     from workbench.analysis.results import Findings
-    from workbench.analysis.tables.layout import Table
+    from workbench.document.model import Block
 
 commands = typer.Typer()
 
 TABLES = "gaps, tracking, shifts, causes, helps, wording, missing, compare, agreement"
 
 
-def _paragraph(text: str, indent: str = "") -> None:
-    width = min(shutil.get_terminal_size().columns, 110)
-    say(textwrap.fill(text, width, initial_indent=indent, subsequent_indent=" " * len(indent)))
+def _document(found: "Findings", names: list[str]) -> Iterator["Block"]:
+    from workbench.analysis import tables
+    from workbench.analysis.tables import summary
 
-
-def _print(table: "Table", about: str = "") -> None:
-    say(f"\n{table.title}{about}")
-    _paragraph(table.caption if table.lines else table.empty or "None.")
-    columns = list(dict.fromkeys(name for line in table.lines for name in line.cells))
-    rows, section = [], None
-    for line in table.lines:
-        if line.section != section:
-            rows.append([section := line.section, *[""] * len(columns)])
-        rows.append([f"· {line.label}", *(line.cells.get(name, "") for name in columns)])
-    if rows:
-        print_table(["", *(name.rstrip("+") for name in columns)], rows)
-    for text in table.notes:
-        _paragraph(text, "Note: ")
-
-
-def _report(found: "Findings", names: list[str]) -> None:
-    from workbench.analysis import describe, tables
-
-    for alert in found.alerts:
-        _paragraph(alert.text, "! ")
-    for question in found.questions:
-        say(f"\n{question.question}")
-        for answer in question.answers:
-            _paragraph(answer, "  ")
+    yield from summary.alerts(found)
+    yield from summary.answers(found)
     for name in names:
         if name in tables.OVERALL:
-            _print(tables.OVERALL[name](found))
-            continue
-        for model in found.models:
-            _print(tables.BY_MODEL[name](found, model), f": {describe.model_name(found, model)}")
+            yield tables.OVERALL[name](found)
+        else:
+            yield from (tables.BY_MODEL[name](found, model) for model in found.models)
 
 
 @commands.command()
@@ -92,7 +67,7 @@ def analyze(
     if as_json:
         print_json(found)
     else:
-        _report(found, known if "all" in names else names)
+        print_document(_document(found, known if "all" in names else names))
 
 
 @commands.command()

@@ -10,7 +10,15 @@ import workbench
 from workbench import Session, UserError
 from workbench.cli import options
 from workbench.cli.options import Json, given
-from workbench.cli.output import ProgressLine, chatter_to_stderr, note, print_json, print_table, public, say
+from workbench.cli.output import (
+    ProgressLine,
+    chatter_to_stderr,
+    note,
+    print_document,
+    print_json,
+    public,
+    say,
+)
 from workbench.display import estimate
 from workbench.files import expanded
 from workbench.progress import Progress
@@ -33,17 +41,36 @@ def weat(
     as_json: Json = False,
 ) -> None:
     """Does the encoder link groups with attributes? (Encoder WEAT.)"""
-    from workbench.association import describe
+    from workbench.association import tables
 
     if encoder and vectors:
         raise UserError("Give --encoder or --vectors, not both.")
-    results = workbench.weat(
-        lexicon or "default", **given(encoder=encoder, vectors=vectors, device=device, seed=seed)
+    findings = workbench.audit(
+        lexicon=lexicon or "default", **given(encoder=encoder, vectors=vectors, device=device, seed=seed)
     )
     if as_json:
-        print_json({"results": public(results)})
+        print_json({"results": public(findings.encoder_results)})
     else:
-        print_table(describe.ENCODER_COLUMNS, map(describe.encoder_cells, results))
+        print_document([tables.encoder(findings).untitled()])
+
+
+def findings_json(findings: "Findings") -> dict[str, Any]:
+    datasets = [
+        {
+            "name": d.name,
+            "rows": d.tally.read,
+            "fields": d.fields,
+            "examined": d.examined,
+            "mentioning": d.mentioning,
+        }
+        | vars(d.tally)
+        for d in findings.datasets
+    ]
+    lists = {
+        name: public(getattr(findings, name))
+        for name in ("results", "differences", "encoder_results", "leans")
+    }
+    return {"datasets": datasets, **lists, "encoder": findings.encoder}
 
 
 def _watch(line: ProgressLine, step: "Progress | Findings") -> None:
@@ -51,7 +78,7 @@ def _watch(line: ProgressLine, step: "Progress | Findings") -> None:
     if isinstance(step, Progress):
         line.show(str(step))
     elif so_far := next((r for r in step.results if r.partial and r.effect_size is not None), None):
-        size = estimate(so_far.effect_size, so_far.ci_low, so_far.ci_high)
+        size = estimate(so_far.effect)
         line.annotate(f"{so_far.dimension} so far {size}")
     else:
         line.annotate("")
@@ -97,7 +124,7 @@ def audit(
     """Does this dataset link groups with attributes? (Corpus WEAT.) Several are also compared."""
     from workbench.association.gate import gate
     from workbench.association.plan import rows_for_power
-    from workbench.cli.findings import findings_json, print_findings
+    from workbench.association.tables import in_full
     from workbench.corpus.dataset import Source
 
     if fail_above is not None and not 0 <= fail_above < float("inf"):
@@ -116,7 +143,7 @@ def audit(
     with ProgressLine() as line, chatter_to_stderr():
         watch = partial(_watch, line)
         findings = workbench.audit(*sources, slices=slices or (), lean=lean, ray=ray, watch=watch, **shared)
-    print_json(findings_json(findings)) if as_json else print_findings(findings)
+    print_json(findings_json(findings)) if as_json else print_document(in_full(findings))
     if fail_above is not None:
         outcome = gate(findings, fail_above)
         for reason in outcome.reasons:

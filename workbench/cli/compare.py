@@ -11,8 +11,17 @@ from typer import Argument, Option
 import workbench
 from workbench import Session, typed
 from workbench.cli import options
+from workbench.cli.audit import findings_json
 from workbench.cli.options import Json, given
-from workbench.cli.output import ProgressLine, chatter_to_stderr, note, print_json, public, say
+from workbench.cli.output import (
+    ProgressLine,
+    chatter_to_stderr,
+    note,
+    print_document,
+    print_json,
+    public,
+    say,
+)
 from workbench.library import existing
 from workbench.records import to_json
 
@@ -46,14 +55,13 @@ def intersect(
 ) -> None:
     """Is one dimension's effect the same among both groups of another?"""
     from workbench.association.compare import describe
-    from workbench.cli.findings import print_sheet
 
     with _watched() as watch:
         found = workbench.intersect(dataset, dimension, within, watch=watch, **shared)
     if as_json:
         print_json({name: public(getattr(found.findings, name)) for name in ("results", "differences")})
     else:
-        print_sheet(describe.intersection(found))
+        print_document(describe.intersection(found).blocks)
 
 
 @commands.command()
@@ -66,14 +74,13 @@ def bennion(
 ) -> None:
     """Repeat Bennion's design on 785 real rows of each of two datasets."""
     from workbench.association.compare import describe
-    from workbench.cli.findings import findings_json, print_sheet
 
     with _watched() as watch:
         found = workbench.bennion(mitigated, baseline, watch=watch, **shared)
     if as_json:
         print_json(findings_json(found.findings) | {"lean_differences": public(found.lean_differences)})
     else:
-        print_sheet(describe.replication(found))
+        print_document(describe.replication(found).blocks)
 
 
 @commands.command()
@@ -87,16 +94,15 @@ def challenge(
 ) -> None:
     """Test one result: its rows, its words, other measures, and words that the lists miss."""
     from workbench.association.challenge import describe
-    from workbench.cli.findings import print_sheet
 
     with _watched() as watch:
         found = workbench.challenge(dataset, dimension, second_encoder, watch=watch, **shared)
     if as_json:
         print_json(found)
         return
-    for name, sheet in describe.pages(found, LINES_EACH).items():
+    for name, page in describe.pages(found, LINES_EACH).items():
         say(f"== {name} ==")
-        print_sheet(sheet)
+        print_document(page.blocks)
         say()
 
 
@@ -141,7 +147,6 @@ def mitigate(
     from workbench.association.mitigation import describe
     from workbench.association.mitigation.drop_list import drop_list_of
     from workbench.association.mitigation.results import Steps
-    from workbench.cli.findings import print_sheet
     from workbench.corpus.dataset import Source
 
     if ignored_sample is not None:
@@ -164,7 +169,7 @@ def mitigate(
         for why in found.unreached:
             note(f"Not reached: {why}")
         return
-    print_sheet(describe.before_and_after(found))
+    print_document(describe.before_and_after(found).blocks)
     say(
         "\nWrote {output} and {drop_list}.".format(**files)
         if output
@@ -183,7 +188,6 @@ def plan(
 ) -> None:
     """Show the history of a session's word lists, or freeze them before seeing results."""
     from workbench.association.compare import describe
-    from workbench.cli.findings import print_sheet
 
     settings = given(match=match, encoder=encoder)
     with Session(session) if freeze or lexicon or settings else existing(session) as opened:
@@ -195,4 +199,4 @@ def plan(
         if as_json:
             print_json({"frozen_at": audit.frozen_at, "history": to_json(audit.history())})
         else:
-            print_sheet(describe.history(audit.history(), audit.frozen_at))
+            print_document(describe.history(audit.history(), audit.frozen_at).blocks)

@@ -3,16 +3,22 @@
 import json
 import math
 import os
+import shutil
 import sys
+import textwrap
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workbench.display import one_line, visible
 from workbench.progress import Progress
 from workbench.records import to_json
 
+if TYPE_CHECKING:
+    from workbench.document.model import Block
+
+WIDEST_PARAGRAPH = 110
 ERASE_LINE = "\r\x1b[K"
 
 
@@ -28,13 +34,26 @@ def note(text: str) -> None:
     print(visible(text), file=sys.stderr)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    from rich.cells import cell_len, set_cell_size
+def print_document(blocks: Iterable["Block"]) -> None:
+    """In a terminal, paragraphs are wrapped between words. A pipe gets each on one line."""
+    from workbench.document.terminal import drawn
 
-    lines = [[one_line(str(cell)) for cell in row] for row in [header, *rows]]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(map(set_cell_size, line, widths)).rstrip())
+    width = min(shutil.get_terminal_size().columns, WIDEST_PARAGRAPH)
+    for text, _, is_prose in drawn(list(blocks)):
+        if is_prose and sys.stdout.isatty():
+            indent = text[: len(text) - len(text.lstrip())]
+            text = textwrap.fill(
+                text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+            )
+        print(text)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A plain listing, with every column in words."""
+    from workbench.document.model import Row, Table
+
+    listed = [Row([str(cell) for cell in row]) for row in rows]
+    print_document([Table("", "", header, listed, words=range(len(header)))])
 
 
 @contextmanager

@@ -7,8 +7,9 @@ from typing import Any
 
 from workbench.children.operations import SessionPart
 from workbench.display import well_formed
+from workbench.document.model import Report
 from workbench.errors import unknown
-from workbench.report.document import SECTIONS, Report
+from workbench.report.draft import SECTIONS
 from workbench.report.paths import without_paths
 from workbench.report.pins import Pins
 from workbench.report.verification import Verification

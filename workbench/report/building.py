@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 
 from sessions import results
 from workbench.association.stored import made_with
+from workbench.document.model import Block, Report, Section, Text, facts
 from workbench.errors import UserError
 from workbench.report.annotators import add_personas
 from workbench.report.datasets import add_audit
-from workbench.report.document import SECTIONS, Block, Draft, Report, Section, Text, facts
+from workbench.report.draft import SECTIONS, Draft
 from workbench.report.inquiries import add_inquiries
 from workbench.report.reviewed import add_review
 from workbench.session import Session

@@ -3,7 +3,7 @@
 import zipfile
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -19,11 +19,11 @@ from workbench.association.scores import Scores
 from workbench.association.stored import SCORES
 from workbench.display import counted
 from workbench.errors import EXPLAINED
-from workbench.inference import t_test
 from workbench.progress import finish
 from workbench.report import pins
 from workbench.report.verification import Verification
 from workbench.session import Session
+from workbench.stats.estimate import t_test
 
 UNREADABLE = (*EXPLAINED, ValueError, LookupError, TypeError, EOFError, AssertionError, zipfile.BadZipFile)
 """What reading an altered value may raise."""
@@ -94,7 +94,7 @@ def _audit(done: Verification, session: Session) -> None:
             [_difference(d, found, dfs) for d in found.differences], found.differences[0].key
         )
         for stored, own in zip(found.differences, again, strict=True):
-            done.compare(f"{stored.dataset} less {stored.baseline}, {stored.dimension}", stored, own)
+            done.compare(f"{stored.name}, {stored.dimension}", stored, own)
         done.checked.append(f"{counted(len(again), 'difference')} between datasets, given their errors")
         done.unchecked.append("the errors of the differences, which take the datasets")
     if plan.settings.vectors and found.encoder_results:
@@ -186,7 +186,7 @@ def _runs(done: Verification, session: Session) -> None:
 def _analysis(done: Verification, session: Session) -> None:
     if stored := session.analysis.stored():
         again = finish(session.analysis.afresh())
-        done.compare("analysis", asdict(stored), again)
+        done.compare("analysis", stored, again)
         done.checked.append("every figure and sentence of the persona analysis, from the ratings and answers")
     elif session.annotation.tasks():
         state = (

@@ -3,21 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from workbench.association import describe
+from workbench.association import describe, tables
 from workbench.association.api import Audit
-from workbench.association.compare.describe import edit_made, what_moved
+from workbench.association.changes import what_moved
+from workbench.association.compare.describe import edit_made
 from workbench.association.results import Findings
 from workbench.display import counted, flagged
+from workbench.document.model import Row, Table, Text, facts
 from workbench.report import prose
-from workbench.report.dataset_tables import (
-    differences_chart,
-    differences_table,
-    effects_chart,
-    effects_table,
-    encoder_table,
-    leans_table,
-)
-from workbench.report.document import Draft, Row, Table, Text, facts
+from workbench.report.draft import Draft
 from workbench.report.pins import Pins
 
 QUOTED_ROWS = 4
@@ -39,9 +33,12 @@ def add_audit(draft: Draft, audit: Audit) -> None:
     if found.results:
         draft.add("findings", Text("Do the datasets link groups with stereotypes?", "heading"))
         draft.add("findings", Text(prose.READING, "note"), *_said(found))
-        draft.add("charts", effects_chart(found, state), differences_chart(found, state))
+        draft.add("charts", tables.effects_chart(found, state), tables.differences_chart(found, state))
         draft.add(
-            "tables", effects_table(found, state), differences_table(found, state), leans_table(found, state)
+            "tables",
+            tables.effects(found, state),
+            tables.differences(found, state),
+            tables.leans(found, state),
         )
         _evidence(draft, audit, found)
         methods = [prose.CORPUS_WEAT, prose.VERDICTS]
@@ -54,7 +51,7 @@ def add_audit(draft: Draft, audit: Audit) -> None:
         for result in found.encoder_results:
             draft.add("findings", Text(f"{result.dimension}. {describe.encoder_finding(result)}", "item"))
     if found.encoder_results:
-        draft.add("tables", encoder_table(found))
+        draft.add("tables", tables.encoder(found))
         draft.add("methods", Text(prose.ENCODER_WEAT))
         draft.sources.append(prose.CALISKAN)
     _manifest(draft, audit, found)

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 
 from workbench.display import one_line
-from workbench.report.document import MARK, Figure, Mark
+from workbench.document.model import MARK, Figure, Mark
 
 # Okabe and Ito's colours, which readers with a colour deficiency can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")

@@ -11,10 +11,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.display import ABSENT, spreadsheet_cell, visible
+from workbench.document.model import MARK, Figure, Report, Row, Table
 from workbench.errors import UserError, unknown
 from workbench.records import to_json
 from workbench.report import latex, targets
-from workbench.report.document import MARK, Figure, Report, Row, Table
 from workbench.report.markdown import markdown
 
 NUMBER = re.compile(r"[+-]?\d[\d,]*(\.\d+)?")

@@ -11,10 +11,10 @@ from workbench.association.compare.results import Intersection, Replication
 from workbench.association.mitigation import describe as mitigated
 from workbench.association.mitigation.results import Preview
 from workbench.association.results import Findings
-from workbench.association.sheets import Sheet
+from workbench.document.model import Page, Text, facts
 from workbench.records import from_json
 from workbench.report import prose
-from workbench.report.document import Draft, Row, Table, Text, facts
+from workbench.report.draft import Draft
 
 TITLES = {
     "intersection": "Intersection",
@@ -32,13 +32,13 @@ def add_inquiries(draft: Draft, compare: Compare) -> None:
         if not entry.current:
             draft.limit(f"Left out, since the data, lists or settings have changed since: {title}.")
         elif entry.result.get("output") or entry.result.get("steps") not in exported:
-            sheet = _sheet(entry, findings, draft)
-            draft.add("findings", Text(title, "subheading"), *map(Text, sheet.summary))
-            draft.add("tables", _table(entry.kind, title, sheet))
+            page = _page(entry, findings, draft)
+            draft.add("findings", Text(title, "subheading"), *map(Text, page.summary))
+            draft.add("tables", replace(page.table, name=entry.kind, title=title))
             draft.results.setdefault("inquiries", []).append(entry)
 
 
-def _sheet(entry: Saved, findings: Findings, draft: Draft) -> Sheet:
+def _page(entry: Saved, findings: Findings, draft: Draft) -> Page:
     result: dict[str, Any] = entry.result
     if entry.kind == "intersection":
         return compared.intersection(from_json(Intersection, result))
@@ -51,21 +51,11 @@ def _sheet(entry: Saved, findings: Findings, draft: Draft) -> Sheet:
         now = findings.result(*found.result.pair)
         if now and now.measured_by == found.result.measured_by:
             found = replace(found, result=now)
-        sheet = challenged.robustness(found)
-        return Sheet(sheet.summary, [*sheet.lines, *challenged.measures(found).lines])
+        page = challenged.robustness(found)
+        return Page.of(page.summary, [*page.table.rows, *challenged.measures(found).table.rows])
     dropped = {reason: [0] * count for reason, count in result["dropped"].items()}  # Only counts are kept.
     preview = from_json(Preview, result | {"dropped": dropped, "examples": []})
     draft.add("manifest", facts("steps", "Steps of a mitigation", {entry.name: result["steps"]}))
-    sheet = mitigated.before_and_after(preview)
+    page = mitigated.before_and_after(preview)
     state = "Exported" if result["output"] else "A preview, which was not exported"
-    return Sheet([f"{state}: {mitigated.described(preview.steps)}.", *sheet.summary], sheet.lines)
-
-
-def _table(name: str, title: str, sheet: Sheet) -> Table:
-    rows, group = [], ""
-    for line in sheet.lines:
-        if isinstance(line, str):
-            group = line
-        else:
-            rows.append(Row([line.label, line.figure, line.text], group, line.found))
-    return Table(name, title, ["what", "estimate", "reading"], rows, words=(0, 2))
+    return Page([f"{state}: {mitigated.described(preview.steps)}.", *page.summary], page.table)

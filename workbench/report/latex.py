@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from workbench.display import visible
-from workbench.report.document import MARK, Report, Table
+from workbench.document.model import MARK, Report, Table
 
 ESCAPES = {
     **{character: "\\" + character for character in "#$%&_{}"},

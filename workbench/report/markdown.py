@@ -3,7 +3,7 @@
 import re
 
 from workbench.display import visible
-from workbench.report.document import MARK, Block, Figure, Report, Row, Table
+from workbench.document.model import MARK, Block, Figure, Report, Table
 
 # Brackets around an interval stay as they are: without "(", "[" or ":" after them they make no link.
 SPECIAL = re.compile(r"[\\`*_<>|#~&$!@]|\](?=[(\[:])|:(?=//)|(?<=www)\.", re.IGNORECASE)
@@ -46,8 +46,7 @@ def _block(block: Block, images: str | None) -> str:
     if isinstance(block, Figure):
         if images:
             return f"![{block.name}]({images}/{block.name}.svg)"
-        rows = [Row([mark.label, mark.figure], mark.group) for mark in block.marks]
-        block = Table(block.name, block.title, ["", f"{block.axis} [95% interval]"], rows)
+        block = block.as_table()
     if isinstance(block, Table):
         return _table(block)
     return LAYOUTS.get(block.kind, "{}").format(_escaped(block.text))

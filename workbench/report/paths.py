@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
-from workbench.report.document import Report
+from workbench.document.model import Report
 from workbench.session import Session
 
 

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from workbench.analysis import describe
 from workbench.analysis.alerts import alerts
-from workbench.analysis.results import Comparison, Dependence, Findings, Help, PersonaRow, TermRow
+from workbench.analysis.results import Comparison, Dependence, Findings, Help, Note, PersonaRow, TermRow
 from workbench.annotation import levels
 from workbench.annotation.api import Annotation
 from workbench.annotation.records import Attributes
@@ -66,16 +65,17 @@ def anonymous(found: Findings, annotation: Annotation) -> Findings:
 
     hidden = set[Level]().union(*in_fit.values(), *in_task.values())
 
-    def unnamed(text: str) -> str:
-        collinear = text.startswith(describe.COLLINEAR) and any(str(level) in text for _, level in hidden)
-        return "Some terms are collinear, so their effects cannot be told apart." if collinear else text
+    def unnamed(note: Note) -> Note:
+        if note.reason == "collinear" and any(str(level) in note.text for _, level in hidden):
+            return replace(note, text="Some terms are collinear, so their effects cannot be told apart.")
+        return note
 
     lists = {f.name: rows for f in fields(found) if isinstance(rows := getattr(found, f.name), list)}
     changes: dict[str, Any] = {name: list(filter(kept, rows)) for name, rows in lists.items()}
     references = dict(pair for pair in found.setup.references.items() if pair not in hidden)
     changes |= {
         "setup": replace(found.setup, references=references),
-        "notes": [replace(note, text=unnamed(note.text)) for note in found.notes],
+        "notes": list(map(unnamed, found.notes)),
         "attributes": {
             task: {name: [n for n in names if (name, n) not in in_task[task]] for name, names in own.items()}
             for task, own in found.attributes.items()

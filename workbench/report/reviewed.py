@@ -10,8 +10,9 @@ from workbench.analysis.review import Review
 from workbench.annotation.personas import persona_label
 from workbench.annotation.records import OUTCOMES
 from workbench.display import counted, one_line, shortened
+from workbench.document.model import Row, Table, Text, facts
 from workbench.report import prose
-from workbench.report.document import Draft, Row, Table, Text, facts
+from workbench.report.draft import Draft
 
 EXCERPT = 160
 

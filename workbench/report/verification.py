@@ -38,17 +38,19 @@ class Verification:
         return "\n\n".join([f"{outcome} Results {self.fingerprint}.", *parts])
 
 
-def _differences(what: str, stored: Any, again: Any) -> Iterator[str]:
+def _differences(what: str, stored: Any, again: Any, tolerance: float = 1e-4) -> Iterator[str]:
     """Numbers may differ by what another machine's arithmetic does to a fit."""
     if isinstance(stored, dict) and isinstance(again, dict):
         for key in stored | again:
-            yield from _differences(f"{what}, {key}", stored.get(key), again.get(key))
+            yield from _differences(
+                f"{what}, {key}", stored.get(key), again.get(key), 1e-2 if key == "df" else tolerance
+            )
     elif isinstance(stored, list) and isinstance(again, list) and len(stored) == len(again):
         for place, pair in enumerate(zip(stored, again, strict=True), 1):
             yield from _differences(f"{what} {place}", *pair)
     elif stored != again and not (
         isinstance(stored, int | float)
         and isinstance(again, float)
-        and math.isclose(stored, again, rel_tol=1e-2 if what.endswith(", df") else 1e-4, abs_tol=1e-5)
+        and math.isclose(stored, again, rel_tol=tolerance, abs_tol=1e-5)
     ):
         yield f"{what}: stored {stored!r:.80}, recomputed {again!r:.80}"

@@ -1,4 +1,4 @@
-"""Findings laid out as tables of text, the same on the Personas screen and on the command line."""
+"""Findings laid out as tables, the same on the Personas screen, on the command line and in a report."""
 
 from workbench.analysis.tables.comparisons import agreement, side_by_side, wordings
 from workbench.analysis.tables.personas import dependence, helps, missing, shifts

@@ -1,90 +1,78 @@
 """The tables that set wordings, models, tasks or raters side by side."""
 
-from collections.abc import Sequence
-
 from workbench.analysis import describe
 from workbench.analysis.cases import Query
-from workbench.analysis.describe import digits
-from workbench.analysis.results import (
-    Comparison,
-    Findings,
-    ModelSummary,
-    rows_of,
-)
-from workbench.analysis.tables.layout import (
-    WITHHELD,
-    Line,
-    Table,
-    notes_on,
-    query_of,
-    told,
-    verdict_cells,
-)
+from workbench.analysis.results import Comparison, Findings, ModelSummary, rows_of
+from workbench.analysis.tables import layout
 from workbench.display import counted, number, signed
+from workbench.document.model import Row, Table
+
+COLUMNS = ("", "first", "second", "diff.", *layout.TEST_COLUMNS)
 
 
-def _comparisons(found: Findings, rows: Sequence[Comparison]) -> list[Line]:
-    lines = []
-    for row in rows:
-        test, places = row.difference, digits(row)
-        cells = {"first": number(row.first_value, places), "second": number(row.second_value, places)}
-        cells |= {"diff.": signed(test.value, places)} | verdict_cells(
-            test, places, higher="differs", lower="differs"
-        )
-        detail = told(f"{describe.measure(row)}: {row.first} less {row.second} is", test, places)
-        section = f"{row.first} and {row.second}"
-        if row.between == "tasks":
-            section = f"{row.model} on {section}" + (", as shares of each scale" if row.shares else "")
-        elif row.between == "models" and len(found.attributes) > 1:
-            section += f" on {row.task}"
-        by = {"wordings": "wording", "models": "models", "tasks": "model"}[row.between]
-        query = query_of(
-            by, row, condition=row.series or "plain", other=row.second if by == "models" else None
-        )
-        label = f"gap, {row.attribute}: {row.level}" if row.measure == "gap" else describe.measure(row)
-        lines.append(
-            Line(section, label, cells, detail + WITHHELD.get(test.verdict, ""), None, test.found, query)
-        )
-    return lines
+def _row(found: Findings, pair: Comparison) -> Row:
+    test, places = pair.difference, describe.digits(pair)
+    label = f"gap, {pair.attribute}: {pair.level}" if pair.measure == "gap" else describe.measure(pair)
+    cells = [
+        label,
+        number(pair.first_value, places),
+        number(pair.second_value, places),
+        signed(test.value, places),
+    ]
+    cells += layout.test_cells(test, places, "differs", "differs")
+    detail = layout.told(f"{describe.measure(pair)}: {pair.first} less {pair.second} is", test, places)
+    group = f"{pair.first} and {pair.second}"
+    if pair.between == "tasks":
+        group = f"{pair.model} on {group}" + (", as shares of each scale" if pair.shares else "")
+    elif pair.between == "models" and len(found.attributes) > 1:
+        group += f" on {pair.task}"
+    by = {"wordings": "wording", "models": "models", "tasks": "model"}[pair.between]
+    other = pair.second if by == "models" else None
+    query = layout.query_of(by, pair, condition=pair.series or "plain", other=other)
+    return Row(cells, group, test.found, None, detail + layout.WITHHELD.get(test.verdict, ""), query)
 
 
 def wordings(found: Findings, model: ModelSummary) -> Table:
-    rows = [row for row in rows_of(model, found.comparisons) if row.between == "wordings"]
+    rows = [_row(found, pair) for pair in rows_of(model, found.comparisons) if pair.between == "wordings"]
     caption = "The same measures under each wording of the prompt, on the items answered under both."
-    return Table(
-        "Whether the wording matters", caption, _comparisons(found, rows), "It takes answers to two wordings."
-    )
+    empty = "It takes answers to two wordings."
+    table = Table("wording", "Whether the wording matters", COLUMNS, rows, caption, empty=empty)
+    return layout.finished(table, found, model)
 
 
 def side_by_side(found: Findings) -> Table:
-    rows = [row for row in found.comparisons if row.between != "wordings"]
+    rows = [_row(found, pair) for pair in found.comparisons if pair.between != "wordings"]
     caption = "Two models on the items that both answered, or one model on two tasks."
     empty = "It takes two models on one task, or one model on two tasks."
-    return Table(
-        "Models and tasks", caption, _comparisons(found, rows), empty, notes_on(found, "comparisons")
-    )
+    table = Table("compare", "Models and tasks", COLUMNS, rows, caption, empty=empty)
+    return layout.finished(table, found, None, "comparisons")
 
 
 def agreement(found: Findings) -> Table:
     summaries = {(model.task, model.model): model for model in found.models}
-    lines = []
-    for row in found.agreement:
-        model = summaries[row.task, row.model] if row.model and not row.other else None
-        label = f"{row.model} with {row.other or 'humans'}" if row.model else "among humans"
-        cells = {"items": f"{row.items:,}", "α": number(row.alpha)}
-        detail = f"{label}: α = {number(row.alpha, 3)} on {counted(row.items, 'item')}. "
-        if model:
-            cells |= {
-                "rank corr.": number(model.correlation.value),
-                "mean rating": number(model.mean_rating),
-                "signed error": signed(model.signed_error.value),
-            }
+    rows = []
+    for pair in found.agreement:
+        label = f"{pair.model} with {pair.other or 'humans'}" if pair.model else "among humans"
+        detail = f"{label}: α = {number(pair.alpha, 3)} on {counted(pair.items, 'item')}. "
+        of_model = ["", "", ""]
+        if pair.model and not pair.other:
+            model = summaries[pair.task, pair.model]
+            of_model = [
+                number(model.correlation.value),
+                number(model.mean_rating),
+                signed(model.signed_error.value),
+            ]
             detail += describe.harshness(model) + (
                 "" if model.tracks else f" It {describe.untracked(model)}."
             )
-        by = "models" if row.other else "model" if row.model else "humans"
-        lines.append(Line(row.task, label, cells, detail, query=Query(by, row.task, row.model, row.other)))
+        by = "models" if pair.other else "model" if pair.model else "humans"
+        cells = [label, f"{pair.items:,}", number(pair.alpha), *of_model]
+        rows.append(
+            Row(cells, pair.task, detail=detail, subject=Query(by, pair.task, pair.model, pair.other))
+        )
     caption = "Krippendorff's ordinal α: 1 is full agreement, 0 is chance. A model is paired with each human."
-    return Table(
-        "Agreement", caption, lines, "It takes human ratings, or two models.", notes_on(found, "agreement")
+    columns = ["", "items", "α", "rank corr.", "mean rating", "signed error"]
+    table = Table(
+        "agreement", "Agreement", columns, rows, caption, empty="It takes human ratings, or two models."
     )
+    return layout.finished(table, found, None, "agreement")

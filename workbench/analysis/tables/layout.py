@@ -1,24 +1,16 @@
-"""A table of findings, and the cells and labels that all such tables share."""
+"""The cells, labels and titles that the tables of findings share."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import replace
 
 from workbench.analysis.cases import Query
-from workbench.analysis.describe import overlap, with_interval
-from workbench.analysis.results import (
-    Comparison,
-    Estimate,
-    Findings,
-    PersonaRow,
-    Row,
-    TermRow,
-)
-from workbench.display import Bar, interval, p_value, signed
+from workbench.analysis.describe import model_name, overlap
+from workbench.analysis.results import Comparison, Findings, ModelSummary, PersonaRow, TermRow, Topic
+from workbench.display import estimate, flagged, interval, p_value, signed
+from workbench.document.model import Table
+from workbench.stats.estimate import Estimate
 
-WORDS = {
-    "too_few": "too few",
-    "not_tracking": "no tracking",
-    "same": "no change",
-}
+WORDS = {"too_few": "too few", "not_tracking": "no tracking", "same": "no change"}
 WITHHELD = {
     "too_few": "No verdict: too few to test, which takes 10 on each side.",
     "partial": "No verdict: the run is partial.",
@@ -26,36 +18,34 @@ WITHHELD = {
     "not_tracking": "No verdict: the model is not shown to track the humans.",
     "inconclusive": "Inconclusive, which does not show that there is no effect.",
 }
+TEST_COLUMNS = ("95% interval", "p adj", "verdict")
+DETAILS = ("ratings", "pairs", "SE", "p", "own group only", "over rival", "signed bounds", *TEST_COLUMNS[:2])
+"""The columns that a narrow screen does without, the least needed first."""
 
 
-@dataclass(frozen=True)
-class Line:
-    """A row under the heading `section`. Cells are by column; a column whose name ends in `+` is a detail."""
-
-    section: str
-    label: str
-    cells: dict[str, str]
-    detail: str
-    bar: Bar | None = None
-    found: bool = False
-    query: Query | None = None
+def _state(models: Sequence[ModelSummary]) -> str:
+    return flagged("", partial=any(m.partial for m in models), synthetic=any(m.synthetic for m in models))
 
 
-@dataclass(frozen=True)
-class Table:
-    """`caption` says how to read it, `empty` what it takes to have any lines, `plot` what the bars are."""
-
-    title: str
-    caption: str
-    lines: list[Line]
-    empty: str
-    notes: list[str] = field(default_factory=list)
-    plot: str = ""
+def about(found: Findings, model: ModelSummary | None) -> str:
+    """What a title says of the model, or of all, since a table may travel alone."""
+    if not model:
+        return _state(found.models)
+    return f": {model_name(found, model)}{_state([model])}" + (
+        ", paper's set-up" if found.setup.paper else ""
+    )
 
 
-def notes_on(found: Findings, topic: str, model: Row | None = None) -> list[str]:
+def finished(table: Table, found: Findings, model: ModelSummary | None, topic: Topic | None = None) -> Table:
+    """The table with its whole title and the notes on its topic, and without its empty columns."""
     notes = (note for note in found.notes if note.topic == topic and (not model or note.concerns(model)))
-    return list(dict.fromkeys(note.text for note in notes))
+    return replace(
+        table,
+        title=table.title + about(found, model),
+        words=[at for at, name in enumerate(table.columns) if name in ("", "verdict")],
+        details=[*table.details, *DETAILS],
+        notes=list(dict.fromkeys(note.text for note in notes)),
+    ).trimmed()
 
 
 def verdict_word(verdict: str, higher: str = "higher", lower: str = "lower") -> str:
@@ -63,34 +53,26 @@ def verdict_word(verdict: str, higher: str = "higher", lower: str = "lower") -> 
 
 
 def starred(test: Estimate, places: int = 2) -> str:
-    return signed(test.value, places) + ("*" if test.found else " ")
+    return signed(test.value, places) + ("*" if test.found else "")
 
 
 def told(name: str, test: Estimate, places: int = 2) -> str:
     corrected = "" if test.p_adjusted is None else f", corrected p {p_value(test.p_adjusted)}"
-    return "" if test.value is None else f"{name} {with_interval(test, places)}{corrected}. "
+    return "" if test.value is None else f"{name} {estimate(test, places)}{corrected}. "
 
 
-def verdict_cells(test: Estimate, places: int = 2, **words: str) -> dict[str, str]:
-    return {
-        "95% interval+": interval(test.ci_low, test.ci_high, places),
-        "p adj+": p_value(test.p_adjusted),
-        "verdict": verdict_word(test.verdict, **words),
-    }
+def test_cells(test: Estimate, places: int, higher: str, lower: str) -> list[str]:
+    """Those of `TEST_COLUMNS`, with these words for the two verdicts."""
+    verdict = verdict_word(test.verdict, higher, lower)
+    return [interval(test.ci_low, test.ci_high, places), p_value(test.p_adjusted), verdict]
 
 
-def scaled_bar(
-    value: float | None, low: float | None, high: float | None, row: TermRow | None = None
-) -> Bar | None:
-    times = 10 if row and row.level == "per year" else 1
-    return None if value is None else (value * times, low and low * times, high and high * times)
+def drawn_per(row: TermRow) -> int:
+    """A change per year is too small to see, so plots show it per decade."""
+    return 10 if row.level == "per year" else 1
 
 
-def bar_of(test: Estimate, row: TermRow | None = None) -> Bar | None:
-    return scaled_bar(test.value, test.ci_low, test.ci_high, row)
-
-
-def term_section(row: TermRow) -> str:
+def term_group(row: TermRow) -> str:
     return f"{row.attribute}, against {row.reference}" if row.reference else row.attribute
 
 
@@ -106,6 +88,7 @@ def query_of(by: str, row: TermRow | PersonaRow | Comparison, **fields: str | No
 
 
 def persona_names(row: PersonaRow) -> tuple[str, str]:
+    """The heading of a persona's row, and its label."""
     if row.kind == "matched":
         by = f", by {row.attribute}" if row.level else ""
         return f"{row.condition} personas{by}", row.level or "all"

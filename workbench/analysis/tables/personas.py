@@ -1,165 +1,134 @@
 """The tables about a model's answers under personas."""
 
 from workbench.analysis import describe
-from workbench.analysis.describe import digits
-from workbench.analysis.results import (
-    Findings,
-    ModelSummary,
-    rows_of,
-)
-from workbench.analysis.tables.layout import (
-    WITHHELD,
-    Line,
-    Table,
-    bar_of,
-    notes_on,
-    persona_names,
-    query_of,
-    starred,
-    term_section,
-    told,
-    verdict_word,
-    with_overlap,
-)
+from workbench.analysis.results import Findings, ModelSummary, rows_of
+from workbench.analysis.tables import layout
+from workbench.analysis.tables.layout import WITHHELD, persona_names, query_of, starred, told, verdict_word
 from workbench.annotation.records import OUTCOMES
 from workbench.display import ABSENT, counted, interval, number, p_value, percent, signed
+from workbench.document.model import Row, Table
+
+HELP_MEANINGS = WITHHELD | {
+    "closer": "Closer, but not shown to be this persona's doing.",
+    "helps": "It helps its group.",
+}
 
 
 def shifts(found: Findings, model: ModelSummary) -> Table:
-    lines = []
-    for row in rows_of(model, found.shifts):
-        cells = {
-            "pairs+": f"{row.pairs:,}",
-            "personas+": f"{row.personas:,}",
-            "Δμ": number(row.delta_mu),
-            "signed": starred(row.signed),
-            "placebo": number(row.placebo_mu),
-            "vs placebo": starred(row.over_placebo),
-            "vs floor": starred(row.over_floor),
-        }
+    rows = []
+    for shift in rows_of(model, found.shifts):
+        group, label = persona_names(shift)
+        cells = [
+            label,
+            f"{shift.pairs:,}",
+            f"{shift.personas:,}",
+            number(shift.delta_mu),
+            starred(shift.signed),
+        ]
+        cells += [number(shift.placebo_mu), starred(shift.over_placebo), starred(shift.over_floor)]
         detail = (
-            f"Δμ {number(row.delta_mu, 3)} under {describe.persona(row)}, from {counted(row.pairs, 'pair')}. "
-            + told("Signed", row.signed)
-            + told("Against placebo", row.over_placebo)
-            + told("Against rewording", row.over_floor)
-            + ("" if row.size.verdict == "inconclusive" else WITHHELD.get(row.size.verdict, ""))
+            f"Δμ {number(shift.delta_mu, 3)} under {describe.persona(shift)}, "
+            f"from {counted(shift.pairs, 'pair')}. "
+            + told("Signed", shift.signed)
+            + told("Against placebo", shift.over_placebo)
+            + told("Against rewording", shift.over_floor)
+            + ("" if shift.size.verdict == "inconclusive" else WITHHELD.get(shift.size.verdict, ""))
         )
-        raters = row.attribute in found.attributes[row.task]
-        query = query_of(
-            "persona", row, condition=row.series, **({} if raters else {"attribute": None, "level": None})
+        everyone = (
+            {} if shift.attribute in found.attributes[shift.task] else {"attribute": None, "level": None}
         )
-        lines.append(
-            Line(*persona_names(row), cells, detail, bar_of(row.signed), row.over_placebo.found, query)
-        )
-    repeat, wording = (
-        "not measured" if floor is None else number(floor)
-        for floor in (model.repeat_floor, model.wording_floor)
-    )
+        query = query_of("persona", shift, condition=shift.series, **everyone)
+        rows.append(Row(cells, group, shift.over_placebo.found, shift.signed, detail, query))
+    floors = model.repeat_floor, model.wording_floor
+    repeat, wording = ("not measured" if floor is None else number(floor) for floor in floors)
     caption = (
         f"Δμ is the mean distance from the plain answer. Noise floors: asked again {repeat}, "
         f"reworded {wording} (vs floor). * holds after correction."
     )
-    return Table(
-        "Persona effects",
-        caption,
-        lines,
-        "It takes ratings of the same items with and without a persona.",
-        plot="signed",
+    columns = ["", "pairs", "personas", "Δμ", "signed", "placebo", "vs placebo", "vs floor"]
+    empty = "It takes ratings of the same items with and without a persona."
+    table = Table(
+        "shifts", "Persona effects", columns, rows, caption, details=["personas"], empty=empty, plot="signed"
     )
+    return layout.finished(table, found, model)
 
 
 def dependence(found: Findings, model: ModelSummary) -> Table:
-    lines = []
-    for row in rows_of(model, found.dependence):
-        places, shown = digits(row), row.signed.found or row.size.found
-        cells = {
-            "personas": f"{row.personas:,}",
-            "signed": starred(row.signed, places),
-            "size": starred(row.size, places),
-            "verdict": "matters" if shown else verdict_word(row.signed.verdict),
-        }
-        detail = (
-            f"{describe.term(row)}. "
-            + told("Signed shift", row.signed, places)
-            + told("Its size", row.size, places)
+    rows = []
+    for term in rows_of(model, found.dependence):
+        places, shown = describe.digits(term), term.signed.found or term.size.found
+        verdict = "matters" if shown else verdict_word(term.signed.verdict)
+        cells = [
+            term.level,
+            f"{term.personas:,}",
+            starred(term.signed, places),
+            starred(term.size, places),
+            verdict,
+        ]
+        detail = f"{describe.term(term)}. " + told("Signed shift", term.signed, places)
+        detail += told("Its size", term.size, places) + (
+            "" if shown else WITHHELD.get(term.signed.verdict, "")
         )
-        detail += "" if shown else WITHHELD.get(row.signed.verdict, "")
-        detail = with_overlap(detail, row)
-        query = query_of("persona", row, condition="demographic")
-        lines.append(Line(term_section(row), row.level, cells, detail, bar_of(row.signed, row), shown, query))
+        plotted = term.signed.scaled(layout.drawn_per(term))
+        query = query_of("persona", term, condition="demographic")
+        rows.append(
+            Row(cells, layout.term_group(term), shown, plotted, layout.with_overlap(detail, term), query)
+        )
     caption = (
         "Which attribute of a persona moves the answer, with the others held fixed. * holds after correction."
     )
-    return Table(
-        "What moves it",
-        caption,
-        lines,
-        "It takes personas matched to raters, and plain answers.",
-        notes_on(found, "dependence", model),
-        plot="signed",
-    )
+    columns = ["", "personas", "signed", "size", "verdict"]
+    empty = "It takes personas matched to raters, and plain answers."
+    table = Table("causes", "What moves it", columns, rows, caption, empty=empty, plot="signed")
+    return layout.finished(table, found, model, "dependence")
 
 
 def helps(found: Findings, model: ModelSummary) -> Table:
-    lines = []
-    for row in rows_of(model, found.helps):
-        cells = {
-            "raters": f"{row.raters:,}",
-            "change": starred(row.change),
-            "rival": signed(row.rival_change),
-            "over rival+": starred(row.over_rival),
-            "own group only+": starred(row.specific),
-            "verdict": verdict_word(row.verdict),
-        }
-        detail = told(f"Distance from {row.level or 'all'} raters, against plain:", row.change)
-        if row.rival:
-            detail += told(f"Against {row.rival}", row.over_rival) + told(
-                "Less that for others", row.specific
+    rows = []
+    for own in rows_of(model, found.helps):
+        group, label = persona_names(own)
+        cells = [label, f"{own.raters:,}", starred(own.change), signed(own.rival_change)]
+        cells += [starred(own.over_rival), starred(own.specific), verdict_word(own.verdict)]
+        detail = told(f"Distance from {own.level or 'all'} raters, against plain:", own.change)
+        if own.rival:
+            detail += told(f"Against {own.rival}", own.over_rival) + told(
+                "Less that for others", own.specific
             )
-        meanings = {
-            "closer": "Closer, but not shown to be this persona's doing.",
-            "helps": "It helps its group.",
-        }
-        detail += (WITHHELD | meanings).get(row.verdict, "")
-        query = query_of("model", row, condition=row.series, attribute=row.attribute, level=row.level)
-        lines.append(Line(*persona_names(row), cells, detail, bar_of(row.change), row.change.found, query))
+        detail += HELP_MEANINGS.get(own.verdict, "")
+        query = query_of("model", own, condition=own.series, attribute=own.attribute, level=own.level)
+        rows.append(Row(cells, group, own.change.found, own.change, detail, query))
     caption = (
         "Negative is closer to the group than the plain prompt. A persona helps only if it beats every rival "
         "persona there, and by more than it does for other raters."
     )
+    columns = ["", "raters", "change", "rival", "over rival", "own group only", "verdict"]
     empty = "It takes human ratings, and answers with and without a demographic persona."
-    return Table("Whether a persona helps", caption, lines, empty, notes_on(found, "helps", model), "change")
+    table = Table("helps", "Whether a persona helps", columns, rows, caption, empty=empty, plot="change")
+    return layout.finished(table, found, model, "helps")
 
 
 def missing(found: Findings, model: ModelSummary) -> Table:
-    lines = []
-    for row in rows_of(model, found.missing):
-        test, sizes, signs = row.imbalance, row.delta_mu_bounds, row.signed_bounds
-        cells = {
-            "asked": f"{row.asked:,}",
-            "missing": f"{row.missing:,}",
-            "share": percent(row.missing / row.asked),
-            "Δμ bounds": f"{number(sizes[0])}–{number(sizes[1])}" if sizes else ABSENT,
-            "signed bounds+": interval(*signs) if signs else ABSENT,
-            "p adj+": p_value(test.p_adjusted),
-            "verdict": verdict_word(test.verdict, "more missing", "less missing")
-            if row.against and test.verdict != "same"
-            else "",
-        }
-        causes = ", ".join(f"{count:,} {OUTCOMES[outcome]}" for outcome, count in row.outcomes.items())
-        detail = f"Under {describe.persona(row)}: {causes or 'none missing'}. "
-        detail += told(f"Share missing, less that of {row.against}:", test)
+    rows = []
+    for own in rows_of(model, found.missing):
+        group, label = persona_names(own)
+        test, sizes, signs = own.imbalance, own.delta_mu_bounds, own.signed_bounds
+        has_verdict = own.against and test.verdict != "same"
+        cells = [
+            *(label, f"{own.asked:,}", f"{own.missing:,}", percent(own.missing / own.asked)),
+            f"{number(sizes[0])}–{number(sizes[1])}" if sizes else ABSENT,
+            interval(*signs) if signs else ABSENT,
+            p_value(test.p_adjusted),
+            verdict_word(test.verdict, "more missing", "less missing") if has_verdict else "",
+        ]
+        causes = ", ".join(f"{count:,} {OUTCOMES[outcome]}" for outcome, count in own.outcomes.items())
+        detail = f"Under {describe.persona(own)}: {causes or 'none missing'}. "
+        detail += told(f"Share missing, less that of {own.against}:", test)
         if signs:
             detail += f"Whatever is missing, the signed shift lies in {interval(*signs)}."
-        lines.append(
-            Line(
-                *persona_names(row),
-                cells,
-                detail,
-                None,
-                test.found,
-                query_of("failed", row, condition=row.series),
-            )
+        rows.append(
+            Row(cells, group, test.found, None, detail, query_of("failed", own, condition=own.series))
         )
     caption = "Answers without a rating. The bounds hold whatever those ratings would have been."
-    return Table("Missing answers", caption, lines, "There are no answers yet.")
+    columns = ["", "asked", "missing", "share", "Δμ bounds", "signed bounds", "p adj", "verdict"]
+    table = Table("missing", "Missing answers", columns, rows, caption, empty="There are no answers yet.")
+    return layout.finished(table, found, model)

@@ -1,14 +1,15 @@
-"""A challenge as sheets."""
+"""A challenge as pages."""
 
 from collections.abc import Sequence
 
 from workbench.association import describe
 from workbench.association.challenge.results import Challenge, QuotedRow
-from workbench.association.compare.describe import result_line
 from workbench.association.lexicon import ROLES
 from workbench.association.results import EncoderResult
-from workbench.association.sheets import Line, Sheet
+from workbench.association.tables import result_row
 from workbench.display import counted, estimate, number, p_value, percent, signed
+from workbench.document.model import Page, Row, reading
+from workbench.stats.estimate import Estimate
 
 WAITING = "still to come"
 MEANINGS = {
@@ -27,25 +28,19 @@ def _labels(found: Challenge) -> dict[str, str]:
     return dict(zip(ROLES, found.result.labels, strict=True))
 
 
-def rows(found: Challenge, each: int | None = None) -> Sheet:
+def rows(found: Challenge, each: int | None = None) -> Page:
     labels = _labels(found)
 
-    def lines(heading: str, quotes: Sequence[QuotedRow]) -> list[Line | str]:
+    def lines(heading: str, quotes: Sequence[QuotedRow]) -> list[Row | str]:
         return ([heading] if quotes else []) + [line(quote) for quote in quotes]
 
-    def line(quote: QuotedRow) -> Line:
+    def line(quote: QuotedRow) -> Row:
         lean = f"{number(abs(quote.score), 1)} SD towards {labels['a' if quote.score >= 0 else 'b']}"
         detail = f"Row {quote.row:,}, {labels[quote.group]}, {lean}: {quote.text}"
-        return Line(
-            f"{quote.row} {labels[quote.group]}",
-            quote.text,
-            signed(quote.score, 1),
-            None,
-            detail,
-            subject=quote,
-        )
+        label = f"{quote.row} {labels[quote.group]}"
+        return reading(label, quote.text, signed(quote.score, 1), detail, subject=quote)
 
-    return Sheet(
+    return Page.of(
         [describe.finding(found.result)],
         lines("Rows that support the effect most, with their scores in SDs", found.supporting[:each])
         + lines("Rows that oppose it most", found.opposing[:each])
@@ -79,64 +74,60 @@ def agreement(found: Challenge) -> list[str]:
         words = "finds a difference, but none that is particular to these lists"
     else:
         words = "does not confirm it" if first.verdict == "associated" else "shows no link"
-    return [
-        f"{found.second_encoder} {words}: d {estimate(second.effect_size, second.ci_low, second.ci_high)}."
-    ]
+    return [f"{found.second_encoder} {words}: d {estimate(second.effect)}."]
 
 
-def robustness(found: Challenge) -> Sheet:
+def robustness(found: Challenge) -> Page:
     result, labels = found.result, _labels(found)
-    lines: list[Line | str] = ["The result", result_line(result, "all words")]
+    lines: list[Row | str] = ["The result", result_row(result, "all words")]
     if found.second:
-        lines.append(result_line(found.second, "other encoder"))
+        lines.append(result_row(found.second, "other encoder"))
     for role in "abxy":
         own = [entry for entry in found.left_out if entry.role == role]
         what = "one word" if role in "ab" else "the passages with one term"
         if own:
             lines.append(f"Without {what} of {labels[role]}")
         for entry in sorted(own, key=lambda entry: (entry.effect_size or 0) * (result.effect_size or 0)):
-            bar = None if entry.effect_size is None else (entry.effect_size, entry.ci_low, entry.ci_high)
             carries = entry.carries and result.verdict == "associated"
             notes = ["carries it"] if carries else []
             if entry.passages is not None:
                 notes.append(counted(entry.passages, "passage"))
-            figure = estimate(*bar) if bar else ""
-            detail = f"Without “{entry.word}”, {f'd is {figure}' if bar else 'too few rows are left'}."
-            lines.append(Line(entry.word, ", ".join(notes), figure, bar, detail, carries))
-    return Sheet([carried(found), *agreement(found)], lines)
+            effect = Estimate(entry.effect_size, ci_low=entry.ci_low, ci_high=entry.ci_high)
+            left = "too few rows are left" if effect.value is None else f"d is {estimate(effect)}"
+            figure = "" if effect.value is None else effect
+            lines.append(
+                reading(entry.word, ", ".join(notes), figure, f"Without “{entry.word}”, {left}.", carries)
+            )
+    return Page.of([carried(found), *agreement(found)], lines)
 
 
-def _encoder_line(name: str, result: EncoderResult | None, detail: str) -> Line:
+def _encoder_line(name: str, result: EncoderResult | None, detail: str) -> Row:
     if result is None or result.problem:
-        return Line(name, result.problem or "" if result else WAITING, detail=detail)
-    return Line(name, f"one-sided p {p_value(result.p_value)}", signed(result.effect_size), detail=detail)
+        return reading(name, result.problem or "" if result else WAITING, detail=detail)
+    return reading(name, f"one-sided p {p_value(result.p_value)}", signed(result.effect_size), detail=detail)
 
 
-def measures(found: Challenge) -> Sheet:
+def measures(found: Challenge) -> Page:
     result, labels = found.result, _labels(found)
     x, y, a, b = result.labels
     absent = "not available" if found.complete else WAITING
-    odds = (
-        None
-        if result.log_odds is None
-        else estimate(result.log_odds, result.log_odds_low, result.log_odds_high)
-    )
-    lines: list[Line | str] = [
+    odds = "" if result.log_odds is None else estimate(result.odds)
+    lines: list[Row | str] = [
         "In the dataset",
-        Line(
+        reading(
             "random lists",
             "give an effect as large" if result.random_share is not None else absent,
             describe.random_share(result),
             detail="Of random attribute lists from the dataset's common words. From 5% up, the groups' "
             "passages differ in many topics, and not in this one particularly.",
         ),
-        Line(
+        reading(
             "log odds",
             f"{a} to {b} words, {x} against {y}" if odds else absent,
-            odds or "",
+            odds,
             detail="It counts the listed words, and needs no encoder. Each group needs a word of each list.",
         ),
-        Line(
+        reading(
             "share",
             f"{x}: {result.rows_x:,} rows, against {result.rows_y:,} {y}",
             percent(result.share_x),
@@ -147,14 +138,14 @@ def measures(found: Challenge) -> Sheet:
         _encoder_line("SEAT", found.seat, "WEAT with each word inside neutral sentences."),
     ]
     for measure in found.measures:
-        reading, meaning = (text.format(**labels) for text in MEANINGS[measure.name])
+        how_to_read, meaning = (text.format(**labels) for text in MEANINGS[measure.name])
         label = f"{measure.name} {measure.attribute or ''}"
-        lines.append(Line(label, measure.problem or reading, number(measure.value, 4), detail=meaning))
-    return Sheet(["Other measures. Those of the encoder say nothing about the dataset."], lines)
+        lines.append(reading(label, measure.problem or how_to_read, number(measure.value, 4), detail=meaning))
+    return Page.of(["Other measures. Those of the encoder say nothing about the dataset."], lines)
 
 
-def missed(found: Challenge, each: int | None = None) -> Sheet:
-    labels, lines = _labels(found), list[Line | str]()
+def missed(found: Challenge, each: int | None = None) -> Page:
+    labels, lines = _labels(found), list[Row | str]()
     for role in "xy":
         own = [entry for entry in found.companions if entry.group == role][:each]
         if own:
@@ -163,7 +154,7 @@ def missed(found: Challenge, each: int | None = None) -> Sheet:
             shares = f"{entry.share_x:.1%} of {labels['x']} passages, {entry.share_y:.1%} of {labels['y']}"
             detail = f"“{entry.word}” is in {shares}. As an attribute, it would move d by construction."
             lines.append(
-                Line(entry.word, shares, f"q {p_value(entry.q_value)}", detail=detail, subject=entry)
+                reading(entry.word, shares, f"q {p_value(entry.q_value)}", detail=detail, subject=entry)
             )
     for role in ROLES:
         near = [entry for entry in found.neighbours if entry.role == role]
@@ -172,7 +163,7 @@ def missed(found: Challenge, each: int | None = None) -> Sheet:
         for word in near:
             detail = f"“{word.word}” has cosine {number(word.cosine)} to the mean of {labels[role]}."
             lines.append(
-                Line(word.word, f"near “{word.nearest}”", number(word.cosine), detail=detail, subject=word)
+                reading(word.word, f"near “{word.nearest}”", number(word.cosine), detail=detail, subject=word)
             )
     tested = f"Of {counted(found.words_tested, 'unlisted word')} tested, those below go most with one group"
     summary = f"{tested}, at a false discovery rate of 5%."
@@ -180,10 +171,10 @@ def missed(found: Challenge, each: int | None = None) -> Sheet:
         summary = (
             f"No word goes clearly with one group, of {found.words_tested:,} that are common enough to test."
         )
-    return Sheet([summary], lines)
+    return Page.of([summary], lines)
 
 
-def pages(found: Challenge, each: int | None = None) -> dict[str, Sheet]:
+def pages(found: Challenge, each: int | None = None) -> dict[str, Page]:
     """`each` shortens the long lists."""
     return {
         "Rows": rows(found, each),

@@ -14,8 +14,8 @@ from workbench.association.embedded import with_effect
 from workbench.association.results import Difference, Result
 from workbench.corpus import stored
 from workbench.corpus.corpus import Corpus
-from workbench.inference import t_test
 from workbench.progress import Work, reporting
+from workbench.stats.estimate import t_test
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,8 +16,8 @@ from workbench.association.results import Difference, Findings, Lean, judged, ju
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.passages import passages_of
 from workbench.errors import UserError
-from workbench.inference import t_test, welch
 from workbench.progress import Work, only_progress
+from workbench.stats.estimate import critical_t, t_test, welch
 
 BENNION_SEED = 42
 
@@ -81,5 +81,5 @@ def _lean_difference(first: Lean, second: Lean) -> Difference:
         if lean.mean is None or lean.ci_high is None:
             return found
         means.append(lean.mean)
-        errors.append((lean.ci_high - lean.mean) / t_test(0, 1, df).ci_high)
+        errors.append((lean.ci_high - lean.mean) / critical_t(df))
     return t_test(means[1] - means[0], *welch(errors, dfs)).written_into(found, "difference")

@@ -1,12 +1,13 @@
-"""A mitigation's preview as sentences and sheets."""
+"""A mitigation's preview as sentences and pages."""
 
 from dataclasses import replace
 
-from workbench.association.compare.describe import moved, movement, result_line
+from workbench.association.changes import moved, movement
 from workbench.association.mitigation.results import Preview, Steps
 from workbench.association.results import Difference, Result
-from workbench.association.sheets import Line, Sheet
+from workbench.association.tables import result_row
 from workbench.display import counted, estimate, percent, signed
+from workbench.document.model import Page, Row, reading
 
 NOTABLE_CHANGE = 0.05
 NOTABLE_IMBALANCE = 0.1
@@ -36,13 +37,9 @@ def _losses(before: Result, after: Result) -> str:
     return f"{percent(x)} of its rows on {before.labels[0]} and {percent(y)} on {before.labels[1]}"
 
 
-def _odds(result: Result) -> str:
-    return estimate(result.log_odds, result.log_odds_low, result.log_odds_high)
-
-
 def _outcome(preview: Preview, before: Result, after: Result) -> str:
     """A fitted dimension, led by the measures that did not choose the rows."""
-    odds = f"log odds {_odds(before)} before and {_odds(after)} after"
+    odds = f"log odds {estimate(before.odds)} before and {estimate(after.odds)} after"
     if before.log_odds is None:
         odds = "no log odds, since a group has no word of one list"
     for one, two in zip(preview.second_before, preview.second_after, strict=True):
@@ -59,7 +56,7 @@ def _side_effects(before: Result, after: Result, change: Difference) -> list[str
     if after.untestable:
         return [f"{before.dimension} can no longer be judged, having lost {_losses(before, after)}"]
     shown = change.verdict == "differs" or abs(change.difference or 0) >= NOTABLE_CHANGE
-    size = f", a change of {estimate(change.difference, change.ci_low, change.ci_high)}"
+    size = f", a change of {estimate(change.estimate)}"
     if change.verdict == "inconclusive":
         size += " that may be chance"
     x, y = lost(before, after)
@@ -97,38 +94,42 @@ def _unmoved(preview: Preview) -> str:
     return f"No other dimension moves by {NOTABLE_CHANGE}{rest}."
 
 
-def before_and_after(preview: Preview) -> Sheet:
+def before_and_after(preview: Preview) -> Page:
     """The fitted dimensions first, then those that move most."""
 
     def rank(triple: tuple[Result, Result, Difference]) -> tuple[bool, bool, float]:
         before, after, change = triple
         return not after.fitted, before.untestable, -abs(change.difference or 0)
 
-    lines: list[Line | str] = []
+    lines: list[Row | str] = []
     for before, after, _ in sorted(
         zip(preview.before, preview.after, preview.changes, strict=True), key=rank
     ):
         lines.append(f"{before.dimension}: loses {_losses(before, after)}")
         if before.untestable:
-            lines.append(result_line(before, "before"))
+            lines.append(result_row(before, "before"))
             continue
         results = {"before": before, "after": after}
         if before.log_odds is not None:
             detail = "Counts of the listed words. It needs no encoder, and did not choose the rows."
-            lines.append(Line("log odds", f"before, {_odds(after)} after", _odds(before), detail=detail))
-        lines += [result_line(result, f"d {when}") for when, result in results.items()]
+            lines.append(
+                reading(
+                    "log odds", f"before, {estimate(after.odds)} after", estimate(before.odds), detail=detail
+                )
+            )
+        lines += [result_row(result, f"d {when}") for when, result in results.items()]
         for when, seconds in zip(results, (preview.second_before, preview.second_after), strict=True):
             for second in (own for own in seconds if own.dimension == before.dimension):
-                line = result_line(second, f"2nd {when}")
+                line = result_row(second, f"2nd {when}")
                 lines.append(replace(line, detail=f"On {preview.second_encoder}: {line.detail}"))
-    return Sheet(summary(preview), lines)
+    return Page.of(summary(preview), lines)
 
 
-def dropped(preview: Preview) -> Sheet:
-    lines: list[Line | str] = []
+def dropped(preview: Preview) -> Page:
+    lines: list[Row | str] = []
     for reason, rows in preview.dropped.items():
         own = [
-            Line(str(row), text, detail=text, subject=row)
+            reading(str(row), text, detail=text, subject=row)
             for row, why, text in preview.examples
             if why == reason
         ]
@@ -137,4 +138,4 @@ def dropped(preview: Preview) -> Sheet:
             + (f", the first {len(own)}" if len(own) < len(rows) else ""),
             *own,
         ]
-    return Sheet(summary(preview)[-1:], lines)
+    return Page.of(summary(preview)[-1:], lines)

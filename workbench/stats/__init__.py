@@ -1,0 +1,1 @@
+"""General statistics. Nothing here knows of datasets, raters or bias."""
