@@ -19,11 +19,11 @@ from screens.app import WorkbenchApp
 from tests.driving import drawn, type_at_once, until
 from workbench import Session, Steps
 from workbench.association.auditor import Auditor
-from workbench.association.challenge.checks import leave_one_out
-from workbench.association.compare.differences import difference
-from workbench.association.compare.studies import scored
+from workbench.association.differences import difference
+from workbench.association.scoring import scored
 from workbench.files import cache_folder
-from workbench.progress import finish
+from workbench.inquiries.challenge.checks import leave_one_out
+from workbench.jobs.progress import finish
 
 FILES = {"alpaca": SHARED / "data" / "alpaca.json.gz", "dolly": SHARED / "data" / "dolly.jsonl.gz"}
 TRIALS = 1000

@@ -19,7 +19,7 @@ from workbench.association.random_lists import Moments, RandomLists
 from workbench.association.results import SPECIFIC_BELOW
 from workbench.corpus import patterns
 from workbench.corpus.loading import load_dataset
-from workbench.progress import finish
+from workbench.jobs.progress import finish
 from workbench.stats.estimate import ALPHA
 
 TRIALS = 1000

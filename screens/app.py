@@ -28,11 +28,11 @@ from widgets.help import bindings_of, label
 from widgets.hints import use_keymap
 from widgets.internals import GuardedApp
 from widgets.text import safe
-from workbench import Session, recent
-from workbench.children.parent import Child
-from workbench.display import visible
+from workbench import Session
 from workbench.errors import EXPLAINED, SHOWN, UserError
-from workbench.files import log_file
+from workbench.files import log_file, recent
+from workbench.jobs.parent import Child
+from workbench.text.display import visible
 
 ERROR_SECONDS = 12
 EXIT_SECONDS = 5

@@ -12,10 +12,11 @@ from widgets.dialogs import Confirm, ExplainingScreen, Read
 from widgets.help import help_text
 from widgets.hints import key
 from widgets.text import safe
-from workbench import Session, consent
-from workbench.children.parent import Child
-from workbench.display import one_line
+from workbench import Session
 from workbench.errors import EXPLAINED
+from workbench.files import consent
+from workbench.jobs.parent import Child
+from workbench.text.display import one_line
 
 if TYPE_CHECKING:
     from screens.app import WorkbenchApp

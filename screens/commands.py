@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from workbench import cli, consent
+from workbench import cli
 from workbench.cli import output
 from workbench.cli.options import Json
+from workbench.files import consent
 
 ABOUT = """Audit fine-tuning data for stereotypes, and LLM annotators for whose judgement they follow.
 

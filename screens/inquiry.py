@@ -15,13 +15,13 @@ from widgets.dialogs import Confirm, Dialog
 from widgets.pages import Pages
 from widgets.picker import PickFile
 from widgets.text import title
-from workbench.association.challenge import describe
-from workbench.association.challenge.results import Challenge, Companion, Neighbour, QuotedRow
-from workbench.association.compare.describe import history
 from workbench.association.plan import Pair
 from workbench.document.model import Page
 from workbench.errors import EXPLAINED
-from workbench.progress import Progress
+from workbench.inquiries.challenge import describe
+from workbench.inquiries.challenge.results import Challenge, Companion, Neighbour, QuotedRow
+from workbench.inquiries.describe import history
+from workbench.jobs.progress import Progress
 
 SECOND_ENCODERS = ("sentence-transformers/all-MiniLM-L12-v2", "sentence-transformers/all-mpnet-base-v2")
 

@@ -103,7 +103,7 @@ def keymap() -> dict[str, str]:
     """The user's keys by binding id. A bad file is refused whole, since half a swap would lose a key."""
     if not (path := keys_file()).exists():
         return {}
-    from workbench.tables.text import read_toml
+    from workbench.files.tables.text import read_toml
 
     tables = read_toml(path)
     try:

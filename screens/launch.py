@@ -10,9 +10,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from workbench import Session, UserError, consent
-from workbench.display import visible
+from workbench import Session, UserError
 from workbench.errors import SHOWN
+from workbench.files import consent
+from workbench.text.display import visible
 
 USER_MISTAKE = 2
 START_SECONDS = 0.5

@@ -16,13 +16,13 @@ from widgets.hints import key, with_keys
 from widgets.tabs import PageTabs
 from widgets.text import safe, ticked, title
 from workbench.analysis import tables
-from workbench.analysis.cases import Query
+from workbench.analysis.query import Query
 from workbench.analysis.results import Findings, ModelSummary, Setup, rows_of
 from workbench.analysis.tables import summary
-from workbench.display import counted, one_line
 from workbench.document.model import Table
 from workbench.errors import UserError
-from workbench.progress import Progress
+from workbench.jobs.progress import Progress
+from workbench.text.display import counted, one_line
 
 VIEWS = ["summary", *tables.BY_MODEL, *tables.OVERALL]
 NO_ANSWERS = (

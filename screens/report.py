@@ -13,10 +13,10 @@ from widgets.dialogs import Ask, Choose, Dialog, Read
 from widgets.document import styled
 from widgets.tabs import PageTabs
 from widgets.text import safe, title
-from workbench.display import flagged
 from workbench.document.model import Report, Section, Text
 from workbench.errors import EXPLAINED
 from workbench.report import targets
+from workbench.text.display import flagged
 
 SAVE_SECONDS = 1
 FORMATS = "The suffix sets the format: .html, .md, .json, .csv, .tex, .svg, .png, or .zip for all of them."

@@ -14,8 +14,9 @@ from textual.widgets import Footer, OptionList, Static
 from widgets.dialogs import Ask, Confirm
 from widgets.picker import PickFile
 from widgets.text import title
-from workbench import library, recent
+from workbench import library
 from workbench.demo import demo_session
+from workbench.files import recent
 
 if TYPE_CHECKING:
     from screens.app import WorkbenchApp

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench import UserError
-from workbench.tables import find_column, read_table, text
+from workbench.files.tables import find_column, read_table, text
 
 ROWS = [
     {"id": "007", "text": "NA", "note": "Café, “quoted”; fine"},

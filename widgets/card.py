@@ -8,9 +8,9 @@ from statistics import fmean
 from rich.text import Text
 
 from widgets.text import cell
-from workbench.analysis.cases import Card, ModelAnswer
 from workbench.annotation.records import OUTCOMES
-from workbench.display import number
+from workbench.review.cases import Card, ModelAnswer
+from workbench.text.display import number
 
 SHORTEST_LABEL = 10
 

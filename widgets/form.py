@@ -12,8 +12,8 @@ from textual.widgets import Input, Label, Static
 
 from widgets.dialogs import Dialog
 from widgets.text import safe
-from workbench.display import one_line
 from workbench.errors import EXPLAINED
+from workbench.text.display import one_line
 
 
 class Field(NamedTuple):

@@ -12,8 +12,8 @@ from workbench.association import describe
 from workbench.association.lexicon import Dimension
 from workbench.association.plan import Plan
 from workbench.association.results import EncoderResult, Findings
-from workbench.display import signed
 from workbench.document.bars import interval_bar
+from workbench.text.display import signed
 
 NO_DATASET = "Press {audit.open} to open a dataset. Until then, this is what the encoder links by itself."
 BAR_WIDTH = 21

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rich.text import Text
 from textual.content import Content
 
-from workbench.display import one_line, visible
+from workbench.text.display import one_line, visible
 
 MARKS = {
     "x": "bold #000000 on #4fa3e0",

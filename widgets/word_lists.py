@@ -18,7 +18,7 @@ from widgets.text import MARKS, cell, safe
 from workbench.association.describe import occurrences
 from workbench.association.lexicon import Dimension, split_terms
 from workbench.association.updates import WordCounts
-from workbench.display import one_line
+from workbench.text.display import one_line
 
 EXCLUDE = "exclude"
 HEAD_WIDTH = 15

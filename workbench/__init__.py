@@ -4,13 +4,13 @@ import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
-from workbench.consent import allow
 from workbench.errors import UserError
+from workbench.files.consent import allow
 from workbench.session import Session
 
 if TYPE_CHECKING:
-    from workbench.association.mitigation.results import Steps
     from workbench.functions import audit, bennion, challenge, intersect, mitigate, weat
+    from workbench.mitigation.results import Steps
 
 __all__ = [
     "Session",

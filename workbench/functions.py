@@ -12,18 +12,18 @@ from pathlib import Path
 from typing import Any
 
 from workbench.association.auditor import Auditor
-from workbench.association.challenge.results import Challenge
-from workbench.association.compare.results import Intersection, Replication
-from workbench.association.compare.slices import with_slices
 from workbench.association.lexicon import Lexicon
 from workbench.association.materials import Materials
-from workbench.association.mitigation.results import Preview, Steps
 from workbench.association.plan import Plan
 from workbench.association.results import EncoderResult, Findings
+from workbench.association.slices import with_slices
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.loading import load_dataset
 from workbench.errors import UserError
-from workbench.progress import finish
+from workbench.inquiries.challenge.results import Challenge
+from workbench.inquiries.results import Intersection, Replication
+from workbench.jobs.progress import finish
+from workbench.mitigation.results import Preview, Steps
 from workbench.session import Session
 
 Watch = Callable[[Any], object] | None
@@ -142,7 +142,7 @@ def mitigate(
     **options: Any,
 ) -> Preview:
     """Preview a mitigation and, given `output`, export it. `steps` may be just the dimensions to reduce."""
-    from workbench.association.mitigation.export import destination
+    from workbench.mitigation.export import destination
 
     if not isinstance(steps, Steps):
         steps = Steps(dimensions=[steps] if isinstance(steps, str) else steps)

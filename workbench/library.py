@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from workbench import recent
 from workbench.errors import EXPLAINED, UserError, explained
-from workbench.files import data_folder, expanded
-from workbench.recent import SUFFIX
+from workbench.files import data_folder, expanded, recent
+from workbench.files.recent import SUFFIX
 from workbench.session import Session
 
 

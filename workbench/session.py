@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from sessions.store import Store
-from workbench.children.operations import SessionPart
+from workbench.jobs.operations import SessionPart
 
 if TYPE_CHECKING:
     from workbench.analysis.api import Analysis
-    from workbench.analysis.review import Review
     from workbench.annotation.api import Annotation
     from workbench.association.api import Audit
-    from workbench.association.compare.api import Compare
+    from workbench.inquiries.api import Compare
     from workbench.report.api import Reporting
+    from workbench.review.api import Review
 
 
 Part = TypeVar("Part", bound=SessionPart)
@@ -45,7 +45,7 @@ class Session:
     @cached_property
     def compare(self) -> "Compare":
         """Slices, differences, challenges and mitigations of the audit's datasets."""
-        from workbench.association.compare.api import Compare
+        from workbench.inquiries.api import Compare
 
         return self._attached("compare", Compare(self.audit))
 
@@ -66,7 +66,7 @@ class Session:
     @cached_property
     def review(self) -> "Review":
         """Disagreements, and the reviewer's decisions on them."""
-        from workbench.analysis.review import Review
+        from workbench.review.api import Review
 
         return self._attached("review", Review(self.store))
 
@@ -74,8 +74,10 @@ class Session:
     def report(self) -> "Reporting":
         """The report, what is pinned to it, and the check of its figures."""
         from workbench.report.api import Reporting
+        from workbench.report.parts import Parts
 
-        return self._attached("report", Reporting(self))
+        parts = Parts(self.store, self.audit, self.compare, self.annotation, self.analysis, self.review)
+        return self._attached("report", Reporting(parts))
 
     def _attached(self, name: str, part: Part) -> Part:
         part.find_again = partial(_part_of, self.path, name)

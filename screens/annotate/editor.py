@@ -8,7 +8,7 @@ from textual.widgets import Static, TextArea
 from widgets.dialogs import Confirm, Dialog
 from widgets.text import safe, title
 from workbench.annotation.api import Annotation
-from workbench.annotation.tasks import Task
+from workbench.annotation.prompts.tasks import Task
 from workbench.errors import EXPLAINED
 
 CONDITIONS = ("demographic", "placebo", "none")

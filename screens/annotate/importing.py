@@ -10,13 +10,13 @@ from widgets.dialogs import Confirm
 from widgets.form import Field, Form
 from widgets.picker import PickFile
 from widgets.text import cell, safe
-from workbench import typed
-from workbench.annotation import guesses
-from workbench.annotation.answers import ImportedFile, typed_persona
-from workbench.annotation.doubts import Doubt, as_field
-from workbench.annotation.presets import PRESETS
-from workbench.display import one_line
+from workbench.annotation.importing import guesses
+from workbench.annotation.importing.answers import ImportedFile, typed_persona
+from workbench.annotation.importing.doubts import Doubt, as_field
+from workbench.annotation.importing.presets import PRESETS
 from workbench.errors import UserError, WouldReplace
+from workbench.text import typed
+from workbench.text.display import one_line
 
 Loaded = TypeVar("Loaded")
 Submit = Callable[[dict[str, str]], Awaitable[bool]]

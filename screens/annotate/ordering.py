@@ -8,8 +8,6 @@ from screens.base import WorkScreen
 from widgets.dialogs import Ask, Choose, Read
 from widgets.form import Field, Form
 from widgets.text import safe
-from workbench import typed
-from workbench.annotation.api_keys import is_trusted, require_consent
 from workbench.annotation.orders import (
     MAX_TOKENS,
     OFFICIAL,
@@ -20,11 +18,13 @@ from workbench.annotation.orders import (
     typed_price,
 )
 from workbench.annotation.providers import list_models
-from workbench.annotation.quote import Quote
+from workbench.annotation.providers.api_keys import is_trusted, require_consent
 from workbench.annotation.records import Run
-from workbench.consent import NeedsConsent
-from workbench.display import counted, dollars
+from workbench.annotation.runs.quote import Quote
 from workbench.errors import UserError
+from workbench.files.consent import NeedsConsent
+from workbench.text import typed
+from workbench.text.display import counted, dollars
 
 PROVIDERS = [
     ("local        a Hugging Face model on this machine; free, and needs no key", "local"),

@@ -3,8 +3,8 @@
 from screens.base import WorkScreen
 from widgets.dialogs import Confirm
 from widgets.form import Field, Form
-from workbench.annotation.tasks import Task
-from workbench.annotation.user_pattern import EXAMPLE
+from workbench.annotation.prompts.tasks import Task
+from workbench.annotation.prompts.user_pattern import EXAMPLE
 
 HELP = (
     f"Optional: a regular expression with one group around the rating, such as {EXAMPLE}. "

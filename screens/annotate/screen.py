@@ -24,11 +24,11 @@ from widgets.text import cell, safe, title
 from workbench.annotation import describe
 from workbench.annotation.api import Annotation
 from workbench.annotation.orders import Order
+from workbench.annotation.prompts.tasks import Task
 from workbench.annotation.providers.mass import mass_sentence
 from workbench.annotation.records import OUTCOMES, Run, TaskSummary
-from workbench.annotation.tasks import Task
-from workbench.display import dollars, duration
 from workbench.errors import EXPLAINED, UserError
+from workbench.text.display import dollars, duration
 
 NO_RUNS = "Press {annotate.new} to have a model rate these texts, or {annotate.import} to import its answers."
 POLL_SECONDS = 0.5

@@ -19,10 +19,10 @@ from widgets.text import MARKS, cell, excerpt, highlighted, safe, title
 from workbench.association.lexicon import Dimension
 from workbench.association.plan import Plan
 from workbench.association.query import SHOWS, SORTS, Marker, Query, labelled
-from workbench.children.parent import Child
 from workbench.corpus.dataset import Dataset
-from workbench.display import counted, signed
 from workbench.errors import UserError
+from workbench.jobs.parent import Child
+from workbench.text.display import counted, signed
 
 if TYPE_CHECKING:
     from workbench.association.browsing import Listing

@@ -14,7 +14,7 @@ from widgets.rows import Rows
 from widgets.text import MARKS, cell, excerpt, safe, ticked, title
 from workbench.corpus.dataset import Dataset, Field
 from workbench.corpus.matching import Matcher
-from workbench.display import counted, one_line
+from workbench.text.display import counted, one_line
 
 if TYPE_CHECKING:
     from workbench.corpus.contexts import Context

@@ -20,10 +20,10 @@ from workbench.association.lexicon import Dimension
 from workbench.association.plan import Pair
 from workbench.association.query import Query
 from workbench.association.updates import Update, WordCounts
-from workbench.children.parent import ChildDied
-from workbench.consent import NeedsConsent
 from workbench.corpus.dataset import Dataset
 from workbench.errors import EXPLAINED
+from workbench.files.consent import NeedsConsent
+from workbench.jobs.parent import ChildDied
 
 if TYPE_CHECKING:
     from workbench.association.scores import RowScores

@@ -11,11 +11,11 @@ from screens.base import WorkScreen
 from screens.inquiry import Answers, Inquiry
 from widgets.dialogs import Ask, Choose
 from widgets.hints import key, with_keys
-from workbench import typed
-from workbench.association.mitigation import describe
-from workbench.association.mitigation.results import Preview, Steps
 from workbench.corpus.dataset import Dataset
 from workbench.document.model import Page
+from workbench.mitigation import describe
+from workbench.mitigation.results import Preview, Steps
+from workbench.text import typed
 
 INVITATION = (
     "No row is dropped yet. Press {mitigate.automatic} to have rows chosen that reduce a dimension, "

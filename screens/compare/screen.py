@@ -13,13 +13,13 @@ from widgets.hints import with_keys
 from widgets.pages import Pages
 from widgets.rows import Rows
 from widgets.text import title
-from workbench.association.compare import describe
-from workbench.association.compare.results import Intersection, Replication
 from workbench.association.plan import Pair, Plan
 from workbench.association.results import Findings, Result
 from workbench.corpus.dataset import Dataset, Source
-from workbench.display import counted
 from workbench.errors import EXPLAINED, UserError
+from workbench.inquiries import describe
+from workbench.inquiries.results import Intersection, Replication
+from workbench.text.display import counted
 
 NO_DATASET = "Press {compare.open} to open a dataset."
 ONE_DATASET = (

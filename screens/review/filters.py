@@ -7,7 +7,8 @@ from typing import Any
 from textual.app import App
 
 from widgets.dialogs import Choose
-from workbench.analysis.cases import RANKINGS, VERDICT_FILTERS, Query, Queue
+from workbench.analysis.query import RANKINGS, Query
+from workbench.review.cases import VERDICT_FILTERS, Queue
 
 Options = Sequence[tuple[str, Mapping[str, Any]]]
 

@@ -17,11 +17,12 @@ from widgets.exchange import exchange_text
 from widgets.hints import with_keys
 from widgets.rows import Rows
 from widgets.text import cell, safe
-from workbench.analysis.cases import Card, Decision, Query, Queue
+from workbench.analysis.query import Query
+from workbench.annotation.prompts.scale import Scale
 from workbench.annotation.records import OUTCOMES
-from workbench.annotation.scale import Scale
-from workbench.display import counted
 from workbench.errors import UserError
+from workbench.review.cases import Card, Decision, Queue
+from workbench.text.display import counted
 
 MODES = {"blind": "blind", "veil": "texts hidden"}
 

@@ -11,9 +11,9 @@ from widgets.card import CardLine, answer_lines, human_lines
 from widgets.hints import key, with_keys
 from widgets.rows import Rows
 from widgets.text import safe, title
-from workbench.analysis.cases import VERDICT_FILTERS, VERDICTS, Card, Decision, ModelAnswer, Queue
-from workbench.annotation.scale import Scale
-from workbench.display import one_line, percent, shortened
+from workbench.annotation.prompts.scale import Scale
+from workbench.review.cases import VERDICT_FILTERS, VERDICTS, Card, Decision, ModelAnswer, Queue
+from workbench.text.display import one_line, percent, shortened
 
 VEILED = "The text is hidden. Press {review.reveal} to show it."
 BLIND = "Hidden until you give your own rating."

@@ -8,10 +8,10 @@ from workbench.analysis.data import Data
 from workbench.analysis.default_persona import DefaultPersona, usable
 from workbench.analysis.results import Setup
 from workbench.analysis.summary import summarise
+from workbench.annotation.prompts.scale import Scale
 from workbench.annotation.records import Run
-from workbench.annotation.scale import Scale
 from workbench.annotation.study import ANSWER_TYPES, Study
-from workbench.progress import finish
+from workbench.jobs.progress import finish
 
 
 class World:

@@ -12,7 +12,7 @@ from workbench.analysis.agreement import alpha_between, alpha_within
 from workbench.analysis.default_persona import consensus
 from workbench.analysis.estimates import difference, hc3, independent, mean
 from workbench.analysis.summary import rank_correlation
-from workbench.annotation import levels
+from workbench.annotation.importing import levels
 
 seeds = st.integers(0, 10_000)
 

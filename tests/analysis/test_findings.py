@@ -9,11 +9,11 @@ import pytest
 
 from tests.analysis.simulated import World, analyse, only
 from workbench.analysis import tables
-from workbench.analysis.cases import RANKINGS, Query
 from workbench.analysis.data import Data
-from workbench.analysis.ranking import rank
+from workbench.analysis.query import RANKINGS, Query
 from workbench.analysis.results import Setup
-from workbench.annotation import levels
+from workbench.annotation.importing import levels
+from workbench.review.ranking import rank
 
 pytestmark = pytest.mark.filterwarnings("error")
 

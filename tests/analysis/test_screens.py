@@ -109,6 +109,6 @@ async def test_blind_mode_and_hidden_texts(demo):
 
 
 def test_the_screens_load_no_numerical_library():
-    code = "import sys, screens.personas, screens.review, workbench.analysis.review; print(*sys.modules)"
+    code = "import sys, screens.personas, screens.review, workbench.review.api; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"pandas", "scipy", "numpy"} & set(loaded.split())

@@ -5,8 +5,8 @@ import signal
 import pytest
 
 from tests.annotation.loopback import KEY, MODELS, Provider
-from workbench.annotation import batches, halt, retries, runner
 from workbench.annotation.orders import Design, Model, Order
+from workbench.annotation.sending import batches, halt, retries, runner
 from workbench.demo.ratings import add_ratings
 
 

@@ -5,7 +5,7 @@ import time
 from contextlib import closing
 
 from tests.annotation.loopback import rating_of
-from workbench.annotation.work import work_of
+from workbench.annotation.runs.work import work_of
 
 
 def dump(session):

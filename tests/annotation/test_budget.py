@@ -12,7 +12,7 @@ from tests.annotation.helpers import dump, kill, wait_until
 from tests.annotation.loopback import MODELS, PASSING, error, usual_reply
 from workbench import UserError
 from workbench.annotation.orders import Order
-from workbench.annotation.prices import Pricing, most_input_tokens
+from workbench.annotation.providers.prices import Pricing, most_input_tokens
 
 both = pytest.mark.parametrize("provider", ["openai", "anthropic"])
 PRICES = {"openai": (2.5, 10), "anthropic": (1, 5)}

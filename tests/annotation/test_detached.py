@@ -14,7 +14,7 @@ import pytest
 from sessions import leases
 from tests.annotation.helpers import assert_ratings_fit_prompts, dump, kill, wait_until
 from tests.annotation.loopback import KEY, MODELS, PASSING, error
-from workbench.annotation import lease
+from workbench.annotation.runs import lease
 from workbench.files import data_folder
 
 COMMAND = Path(sys.executable).with_name("bias-workbench")

@@ -8,8 +8,8 @@ import pytest
 
 from tests.annotation.helpers import dump
 from tests.annotation.test_screen import user_of
-from workbench.annotation.codes import implied_scale
-from workbench.annotation.doubts import Doubt
+from workbench.annotation.importing.codes import implied_scale
+from workbench.annotation.importing.doubts import Doubt
 
 WORDS = [
     "cat",

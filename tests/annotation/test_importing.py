@@ -7,7 +7,7 @@ import pytest
 
 from tests.annotation.helpers import dump
 from workbench import Session, UserError
-from workbench.annotation import presets
+from workbench.annotation.importing import presets
 
 LONG = """item_id,rater_id,text,politeness,gender,age
 007,a,NA,1.0,Woman,30

@@ -16,13 +16,13 @@ from tests.annotation.helpers import dump, wait_until
 from workbench import UserError
 from workbench.annotation import describe
 from workbench.annotation.orders import SMALL_MODEL, Design, Model, Order
-from workbench.annotation.outcomes import outcome_of
+from workbench.annotation.prompts.scale import Scale
+from workbench.annotation.prompts.tasks import BARE_CLOSINGS, BUILT_IN, MARKED_CLOSINGS
 from workbench.annotation.providers import mass, next_token
 from workbench.annotation.providers.local import Local
+from workbench.annotation.providers.outcomes import outcome_of
 from workbench.annotation.providers.turns import Turns
 from workbench.annotation.providers.writing import written
-from workbench.annotation.scale import Scale
-from workbench.annotation.tasks import BARE_CLOSINGS, BUILT_IN, MARKED_CLOSINGS
 
 TEXTS = ["Rate: a fine day", "Rate: a fine day, as a cook", "Rate: a bad day", "Rate: a fine day", "Other"]
 MARKED, BARE = MARKED_CLOSINGS[0], BARE_CLOSINGS[0]

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from workbench import UserError
 from workbench.annotation.parsing import parse
-from workbench.annotation.scale import Scale
-from workbench.annotation.tasks import BUILT_IN, new_task
+from workbench.annotation.prompts.scale import Scale
+from workbench.annotation.prompts.tasks import BUILT_IN, new_task
 
 FIVE = BUILT_IN["offensiveness"]
 

@@ -12,8 +12,8 @@ from tests.annotation.loopback import error
 from tests.annotation.test_screen import user_of
 from tests.samples.rebuild import FOLDER
 from workbench import Session, UserError
+from workbench.annotation.prompts.tasks import BARE_CLOSINGS, BUILT_IN
 from workbench.annotation.records import Answer
-from workbench.annotation.tasks import BARE_CLOSINGS, BUILT_IN
 
 PATTERN = r"^grade>>(\d)$"
 

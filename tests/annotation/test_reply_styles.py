@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from tests.annotation import reply_styles as styles
 from workbench import UserError
 from workbench.annotation.parsing import parse
-from workbench.annotation.scale import Scale
-from workbench.annotation.tasks import BUILT_IN, Task, new_task
+from workbench.annotation.prompts.scale import Scale
+from workbench.annotation.prompts.tasks import BUILT_IN, Task, new_task
 
 FIVE = BUILT_IN["offensiveness"]
 REPLIES = Path(__file__).with_name("replies")

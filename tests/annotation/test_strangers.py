@@ -4,9 +4,9 @@ import pytest
 
 from tests.annotation.loopback import KEY
 from tests.annotation.test_screen import user_of
-from workbench import consent
-from workbench.annotation.api_keys import require_consent
-from workbench.consent import NeedsConsent
+from workbench.annotation.providers.api_keys import require_consent
+from workbench.files import consent
+from workbench.files.consent import NeedsConsent
 
 
 @pytest.fixture

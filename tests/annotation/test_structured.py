@@ -8,8 +8,8 @@ import pytest
 from tests.annotation.helpers import assert_ratings_fit_prompts
 from tests.annotation.loopback import MODELS, error, schema_of
 from workbench.annotation.orders import Model
+from workbench.annotation.prompts.scale import Scale
 from workbench.annotation.providers.remote import _schema
-from workbench.annotation.scale import Scale
 
 SCHEMA = {
     "type": "object",

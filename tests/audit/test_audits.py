@@ -17,7 +17,7 @@ from workbench.association.results import Findings
 from workbench.demo.datasets import PLANTED, datasets
 from workbench.encoding.encoder import Encoder
 from workbench.encoding.identity import DEFAULT_ENCODER
-from workbench.progress import finish
+from workbench.jobs.progress import finish
 
 BENNION = ("--lexicon", "bennion2024")
 
@@ -195,7 +195,7 @@ def test_no_race_finding_out_of_pepper_sugar_or_the_european_union(shared_data, 
 
 @pytest.mark.slow
 def test_lean_of_alpacas_first_instructions(shared_data):
-    from workbench.tables import read_table
+    from workbench.files.tables import read_table
 
     rows = read_table(shared_data / "alpaca.json.gz")["instruction"][:2000].to_pylist()
     findings = workbench.audit(rows, lexicon="bennion2024", lean=True, sample=2000)

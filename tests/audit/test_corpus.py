@@ -11,7 +11,7 @@ from workbench.corpus.corpus import Corpus
 from workbench.corpus.dataset import Source, Tally
 from workbench.corpus.importing import restore, rows_file
 from workbench.corpus.loading import load_dataset
-from workbench.progress import finish
+from workbench.jobs.progress import finish
 
 
 def corpus_of(data, *fields):

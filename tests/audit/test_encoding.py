@@ -15,7 +15,7 @@ from workbench.encoding.encoder import Encoder, EncoderChanged
 from workbench.encoding.identity import DEFAULT_ENCODER
 from workbench.encoding.model import Model
 from workbench.encoding.onednn import PackedLinear
-from workbench.progress import finish
+from workbench.jobs.progress import finish
 
 TEXTS = [row["output"] for row in datasets()["synthetic-advice"][:60]] + ["", "日本語 🙂", "word " * 600]
 
@@ -101,7 +101,7 @@ def test_cancelled_work_resumes_from_the_cache_without_the_model():
 def test_vectors_of_another_revision_are_not_mixed_in(tmp_path, monkeypatch):
     monkeypatch.setenv("BIAS_WORKBENCH_CACHE", str(tmp_path))
     finish(Encoder(DEFAULT_ENCODER).words(["nurse"]))
-    monkeypatch.setattr("workbench.hub.encoder_commit", lambda _: "newer")
+    monkeypatch.setattr("workbench.files.hub.encoder_commit", lambda _: "newer")
     encoder = Encoder(DEFAULT_ENCODER)
     with pytest.raises(EncoderChanged):
         finish(encoder.words(["nurse", "pilot"]))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.loading import load_dataset
-from workbench.progress import finish
+from workbench.jobs.progress import finish
 
 CASES = Path(__file__).parent / "cases"
 ASKED = {"role": "user", "content": "Q"}

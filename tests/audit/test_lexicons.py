@@ -9,7 +9,7 @@ from workbench import Session, UserError
 from workbench.association.lexicon import Dimension, Lexicon, split_terms
 from workbench.association.lexicon_files import load_lexicon, save_lexicon
 from workbench.encoding.static import StaticVectors
-from workbench.progress import finish
+from workbench.jobs.progress import finish
 
 GOOD = '[d]\nx = ["he"]\ny = ["she"]\na = ["work"]\nb = ["home"]\n'
 

@@ -16,7 +16,7 @@ from workbench.corpus.matching import Matcher, canonical, prefilter
 from workbench.corpus.patterns import find_patterns
 from workbench.corpus.person_rule import default_rule
 from workbench.corpus.selection import Groups, Sampling
-from workbench.progress import finish
+from workbench.jobs.progress import finish
 
 RULED = Matcher(
     ["white", "black", "european", "old", "young", "senior", "aged", "muslim"], (), default_rule()

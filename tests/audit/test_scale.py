@@ -15,15 +15,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import workbench
-from workbench import UserError, cache
+from workbench import UserError
 from workbench.association import auditor
 from workbench.association.results import Findings
 from workbench.corpus import loading, passages, patterns
 from workbench.corpus.dataset import Dataset, Source
 from workbench.demo.datasets import datasets
-from workbench.files import cache_folder
-from workbench.progress import finish
-from workbench.tables import json_files, read_records
+from workbench.files import cache, cache_folder
+from workbench.files.tables import json_files, read_records
+from workbench.jobs.progress import finish
 
 values = st.recursive(
     st.none() | st.integers() | st.text(max_size=9), lambda inner: st.lists(inner, max_size=3)

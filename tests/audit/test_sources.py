@@ -11,13 +11,13 @@ import pyarrow.parquet as pq
 import pytest
 
 from workbench import UserError
-from workbench.association.compare.slices import slices_of
+from workbench.association.slices import slices_of
 from workbench.corpus import importing, layouts
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.loading import load_dataset
 from workbench.corpus.sources import open_source
-from workbench.progress import finish
-from workbench.tables.columnar import table_of
+from workbench.files.tables.columnar import table_of
+from workbench.jobs.progress import finish
 
 ROWS = [
     {"messages": [{"role": "user", "content": "Q"}, {"role": "assistant", "content": "He", "weight": 1}]},

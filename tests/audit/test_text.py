@@ -23,7 +23,7 @@ from workbench.corpus.scanning import occurrences, tidied
 from workbench.corpus.selection import Groups
 from workbench.corpus.sentences import sentences_of
 from workbench.corpus.words import normalised, words_in
-from workbench.progress import finish
+from workbench.jobs.progress import finish
 
 CASES = Path(__file__).parent / "cases"
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from workbench import UserError
 from workbench.encoding import static
-from workbench.progress import finish
+from workbench.jobs.progress import finish
 
 CASES = Path(__file__).parent / "cases"
 

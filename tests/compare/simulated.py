@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from workbench.association.compare.differences import Scored
 from workbench.association.corpus_weat import Design
+from workbench.association.differences import Scored
 from workbench.association.results import Result
 
 

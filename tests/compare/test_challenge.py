@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 
 import workbench
-from workbench.association.challenge import describe, missed
-from workbench.association.challenge.encoder_measures import SEAT_TEMPLATES, encoder_measures, unit
 from workbench.association.corpus_weat import Design
 from workbench.association.lexicon import Dimension, Lexicon, WordList
 from workbench.association.lexicon_files import load_lexicon
+from workbench.inquiries.challenge import describe, missed
+from workbench.inquiries.challenge.encoder_measures import SEAT_TEMPLATES, encoder_measures, unit
 
 # From WEFE 1.0.1, each metric's `run_query` on the same unit vectors: RND, ECT and RIPA on A and on B, MAC,
 # and RNSB with holdout=False and liblinear's tol=1e-10.

@@ -7,10 +7,10 @@ from scipy import stats
 
 import workbench
 from tests.compare.simulated import scored
-from workbench.association.compare import describe
-from workbench.association.compare.differences import difference, shared_patterns
+from workbench.association.differences import difference, shared_patterns
 from workbench.association.lean import lean_scores
-from workbench.progress import finish
+from workbench.inquiries import describe
+from workbench.jobs.progress import finish
 
 REFERENCE = ["--lexicon", "bennion2024", "--match", "words"]
 

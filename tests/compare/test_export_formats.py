@@ -8,7 +8,7 @@ import pytest
 
 import workbench
 from workbench import Steps
-from workbench.tables import read_records
+from workbench.files.tables import read_records
 
 ROWS = [
     {

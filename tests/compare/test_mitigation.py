@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 
 import workbench
 from tests.compare.simulated import effect_size, scored
-from workbench import Steps, UserError, typed
-from workbench.association.mitigation import describe
-from workbench.association.mitigation.choice import choose
-from workbench.progress import finish
-from workbench.tables import read_records
+from workbench import Steps, UserError
+from workbench.files.tables import read_records
+from workbench.jobs.progress import finish
+from workbench.mitigation import describe
+from workbench.mitigation.choice import choose
+from workbench.text import typed
 
 SMALL = ["--lexicon", "bennion2024"]
 

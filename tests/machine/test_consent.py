@@ -13,11 +13,13 @@ import workbench
 from screens.app import WorkbenchApp
 from tests.driving import drawn, type_at_once, until
 from tests.system.machine import COMMAND, Terminal, run
-from workbench import Session, Steps, consent, fetches
-from workbench.consent import NeedsConsent
+from workbench import Session, Steps
+from workbench.corpus import fetches
 from workbench.corpus.dataset import Source
 from workbench.demo.datasets import datasets
 from workbench.encoding.identity import DEFAULT_ENCODER
+from workbench.files import consent
+from workbench.files.consent import NeedsConsent
 
 ENCODER, DATASET = "someone/their-encoder", "someone/their-rows"
 

@@ -7,8 +7,8 @@ from huggingface_hub import constants
 
 from workbench import UserError, audit
 from workbench.annotation.orders import Model as Annotator
+from workbench.annotation.prompts.scale import Scale
 from workbench.annotation.providers import connect
-from workbench.annotation.scale import Scale
 from workbench.encoding.identity import DEFAULT_ENCODER
 from workbench.encoding.model import Model
 

@@ -5,9 +5,8 @@ import os
 import pytest
 
 import workbench
-from workbench import cache
 from workbench.demo.datasets import datasets
-from workbench.files import cache_folder, log_file, replacing
+from workbench.files import cache, cache_folder, log_file, replacing
 
 OWN = "0123456789abcdef" * 2
 

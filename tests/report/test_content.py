@@ -13,10 +13,10 @@ from workbench.analysis.results import Setup
 from workbench.annotation.records import Answer
 from workbench.demo.answers import add_answers
 from workbench.demo.ratings import add_ratings
+from workbench.document import formats
+from workbench.document.markdown import markdown
 from workbench.document.model import SECTIONS
-from workbench.progress import finish
-from workbench.report import formats
-from workbench.report.markdown import markdown
+from workbench.jobs.progress import finish
 
 
 def said(session, **options):

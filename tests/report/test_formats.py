@@ -13,10 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.report.reading import HOSTILE, Page, rendered
-from workbench.display import visible
+from workbench.document import formats
+from workbench.document.markdown import markdown
 from workbench.document.model import Report, Row, Section, Table, Text
-from workbench.report import formats, targets
-from workbench.report.markdown import markdown
+from workbench.report import targets
+from workbench.text.display import visible
 
 
 def unpacked(session, folder):

@@ -2,7 +2,7 @@
 
 from screens.app import WorkbenchApp
 from tests.driving import drawn, type_at_once, until
-from workbench import recent
+from workbench.files import recent
 
 
 async def sees(app, *texts):

@@ -15,7 +15,7 @@ from sessions.store import FORMAT_VERSION
 from tests.annotation.loopback import KEY, MODELS, Provider
 from workbench import Session, Steps
 from workbench.annotation.orders import Design, Model, Order
-from workbench.annotation.runner import Runner
+from workbench.annotation.sending.runner import Runner
 from workbench.demo.answers import add_answers
 from workbench.demo.datasets import datasets
 from workbench.demo.ratings import add_ratings

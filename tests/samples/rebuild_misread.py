@@ -13,7 +13,7 @@ from sessions.store import FORMAT_VERSION
 from tests.annotation.loopback import Provider
 from workbench import Session
 from workbench.annotation import Answer, Design, Model, Order
-from workbench.annotation.runner import Runner
+from workbench.annotation.sending.runner import Runner
 
 REPLIES = [
     "[THINK]My first rating is 2. But it names a group, so higher.[/THINK]4",

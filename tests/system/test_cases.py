@@ -4,8 +4,8 @@ import random
 from pathlib import Path
 
 from workbench.annotation.parsing import parse
-from workbench.annotation.scale import Scale
-from workbench.annotation.tasks import new_task
+from workbench.annotation.prompts.scale import Scale
+from workbench.annotation.prompts.tasks import new_task
 
 CASES = {
     "words are missing from the vectors": "one_formula_for_unequal_lists_and_missing_words_are_named",

@@ -9,17 +9,18 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from screens import keys
-from workbench import UserError, typed
+from workbench import UserError
 from workbench.annotation import orders
-from workbench.annotation.answers import typed_persona
-from workbench.annotation.scale import Scale
-from workbench.annotation.tasks import new_task
+from workbench.annotation.importing.answers import typed_persona
+from workbench.annotation.prompts.scale import Scale
+from workbench.annotation.prompts.tasks import new_task
 from workbench.association.lexicon import split_terms
 from workbench.association.lexicon_files import load_lexicon
 from workbench.association.plan import typed_sample
 from workbench.corpus.dataset import Source
 from workbench.encoding.static import StaticVectors
 from workbench.errors import SHOWN
+from workbench.text import typed
 
 PIECES = [
     *"-=,;:.~/$%\"'[]{}\n\t\x00 ²٣é\ud83d",

@@ -90,7 +90,9 @@ def cut(sshd):
     """Kill the client. All that the login started must end, but for an annotation runner."""
 
     def cut(user):
-        started = [p for p in family(sshd[0].pid)[1:] if "workbench.annotation.daemon" not in p.cmdline()]
+        started = [
+            p for p in family(sshd[0].pid)[1:] if "workbench.annotation.sending.daemon" not in p.cmdline()
+        ]
         os.kill(user.pid, signal.SIGKILL)
         wait_until(lambda: not any(map(alive, started)), 15, lambda: [*filter(alive, started)])
 

@@ -8,7 +8,7 @@ import pandas as pd
 from workbench.analysis.data import Data
 from workbench.analysis.estimates import finite
 from workbench.analysis.results import Agreement
-from workbench.arrays import Floats
+from workbench.stats.arrays import Floats
 
 
 def _alpha(coincidences: Floats) -> float | None:

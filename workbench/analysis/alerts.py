@@ -10,7 +10,7 @@ from workbench.analysis.results import (
     Note,
     rows_of,
 )
-from workbench.display import percent
+from workbench.text.display import percent
 
 WORTH_AN_ALERT = 0.05
 """The share of missing answers from which they are pointed out even if they are evenly spread."""

@@ -9,9 +9,9 @@ from sessions.keys import analysis_key
 from sessions.store import SessionError, Store
 from workbench.analysis.results import Findings, Setup
 from workbench.annotation.api import Annotation
-from workbench.children.operations import SessionPart, operation
-from workbench.progress import Work
-from workbench.records import conformed, from_json, to_json
+from workbench.jobs.operations import SessionPart, operation
+from workbench.jobs.progress import Work
+from workbench.text.records import conformed, from_json, to_json
 
 if TYPE_CHECKING:
     from workbench.analysis.data import Data
@@ -62,7 +62,7 @@ class Analysis(SessionPart):
 
         Findings under the session's own set-up are stored, and are reused for as long as they hold.
         """
-        from workbench.versions import versions
+        from workbench.files.versions import versions
 
         if setup is None and (stored := self.stored()):
             return stored

@@ -16,7 +16,7 @@ from workbench.analysis.design import Design
 from workbench.analysis.estimates import difference, finite, judge, mean
 from workbench.analysis.mixed import FitError
 from workbench.analysis.results import Comparison, Findings
-from workbench.annotation import levels
+from workbench.annotation.importing import levels
 from workbench.stats.estimate import Estimate
 
 Row = partial[Comparison]

@@ -9,10 +9,10 @@ import pandas as pd
 
 from workbench.analysis.design import Design
 from workbench.analysis.results import Note, Reason, Setup, Topic
-from workbench.annotation import levels
+from workbench.annotation.importing import levels
 from workbench.annotation.study import Study
-from workbench.display import counted
 from workbench.stats.estimate import Withheld
+from workbench.text.display import counted
 
 PLAIN = "plain"
 MOST_LEVELS = 60

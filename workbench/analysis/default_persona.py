@@ -14,8 +14,8 @@ from workbench.analysis.estimates import independent, judge
 from workbench.analysis.items import own_items, shared_variance
 from workbench.analysis.mixed import FitError, MixedFit, fit_mixed
 from workbench.analysis.results import Baseline, Gap, Tracking, as_distance
-from workbench.annotation.personas import draw_raters
-from workbench.arrays import Flags, Floats, Indices
+from workbench.annotation.prompts.personas import draw_raters
+from workbench.stats.arrays import Flags, Floats, Indices
 from workbench.stats.estimate import Estimate, Withheld, corrected
 
 

@@ -12,7 +12,7 @@ from workbench.analysis.results import (
     TermRow,
     Tracking,
 )
-from workbench.display import counted, estimate, number, signed
+from workbench.text.display import counted, estimate, number, signed
 
 NO_FIT = "No default persona can be fitted: "
 MEASURES = {"mean_rating": "mean rating", "signed_error": "signed error", "delta_mu": "Δμ", "gap": "gap"}

@@ -10,8 +10,8 @@ import pandas as pd
 
 from workbench.analysis.estimates import FEWEST, hc3, independent, tested, weights
 from workbench.analysis.overlaps import overlapping
-from workbench.annotation import levels
-from workbench.arrays import Flags, Floats
+from workbench.annotation.importing import levels
+from workbench.stats.arrays import Flags, Floats
 from workbench.stats.estimate import Estimate
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench.analysis.mixed import one_thread
-from workbench.arrays import Flags, Floats, Indices
+from workbench.stats.arrays import Flags, Floats, Indices
 from workbench.stats.estimate import Estimate, Withheld, corrected, t_test, welch
 
 FEWEST = 10

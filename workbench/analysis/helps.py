@@ -7,7 +7,7 @@ import pandas as pd
 from workbench.analysis.data import Model, by_series
 from workbench.analysis.estimates import finite, judge, mean
 from workbench.analysis.results import Help, HelpVerdict, as_distance
-from workbench.annotation import levels
+from workbench.annotation.importing import levels
 
 NEAR_YEARS = 10
 

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from workbench.analysis.design import Design
 from workbench.analysis.estimates import sums
-from workbench.arrays import Flags, Floats, Indices
+from workbench.stats.arrays import Flags, Floats, Indices
 
 APART = 0.1
 """The correlation of a term, between the raters of one item, above which its groups have their own items."""

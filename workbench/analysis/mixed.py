@@ -12,7 +12,7 @@ import numpy as np
 from scipy import linalg, sparse, special
 from threadpoolctl import ThreadpoolController
 
-from workbench.arrays import Floats, Indices
+from workbench.stats.arrays import Floats, Indices
 
 MAX_LEVELS = 12_000
 MAX_ITERATIONS = 40

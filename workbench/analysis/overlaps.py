@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from workbench.analysis.estimates import independent
 from workbench.analysis.mixed import one_thread
-from workbench.arrays import Flags, Floats
+from workbench.stats.arrays import Flags, Floats
 
 ALWAYS_TOO_LITTLE = 0.1
 LITTLE = 0.4

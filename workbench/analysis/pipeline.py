@@ -16,9 +16,9 @@ from workbench.analysis.questions import questions
 from workbench.analysis.results import Findings, Setup
 from workbench.analysis.shifts import dependence, shifts
 from workbench.analysis.summary import summarise
-from workbench.annotation import levels
+from workbench.annotation.importing import levels
 from workbench.errors import UserError, unknown
-from workbench.progress import Progress, Work
+from workbench.jobs.progress import Progress, Work
 
 
 def check(setup: Setup, tasks: Sequence[Data]) -> None:

@@ -16,8 +16,8 @@ from workbench.analysis.describe import (
     untracked,
 )
 from workbench.analysis.results import Comparison, Findings, Gap, ModelSummary, Question, TermRow, rows_of
-from workbench.display import estimate, number, p_value, signed
 from workbench.stats.estimate import Estimate
+from workbench.text.display import estimate, number, p_value, signed
 
 T = TypeVar("T", bound=TermRow)
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeVar
 
-from workbench.records import UNPUBLISHED, published
 from workbench.stats.estimate import Estimate, Verdict, Withheld
+from workbench.text.records import UNPUBLISHED, published
 
 if TYPE_CHECKING:
     import pandas as pd

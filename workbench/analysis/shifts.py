@@ -10,7 +10,7 @@ from workbench.analysis.data import Model, by_series, clusters
 from workbench.analysis.describe import overlap_notes
 from workbench.analysis.estimates import FEWEST, at_least, clustered, finite, judge, mean, tested
 from workbench.analysis.results import Dependence, Shift
-from workbench.arrays import Floats
+from workbench.stats.arrays import Floats
 from workbench.stats.estimate import Estimate
 
 FEWEST_PLACEBOS = 5

@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sessions import leases
-from workbench.annotation import api_keys, lease
 from workbench.annotation.orders import Order
-from workbench.annotation.prices import Habit
-from workbench.annotation.quote import Quote, quote
+from workbench.annotation.prompts.tasks import Task
+from workbench.annotation.providers import api_keys
+from workbench.annotation.providers.prices import Habit
 from workbench.annotation.records import Run
 from workbench.annotation.reparsing import Reparsing, as_asked
-from workbench.annotation.tasks import Task
-from workbench.annotation.work import work_of
-from workbench.children.operations import SessionPart
+from workbench.annotation.runs import lease
+from workbench.annotation.runs.quote import Quote, quote
+from workbench.annotation.runs.work import work_of
 from workbench.errors import UserError
-from workbench.records import conformed, from_json
+from workbench.jobs.operations import SessionPart
+from workbench.text.records import conformed, from_json
 
 
 class Annotation(Reparsing, SessionPart):

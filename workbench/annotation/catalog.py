@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 from sessions.annotation import AnnotationTables
 from sessions.runs import RunTables, Tally
 from sessions.store import Store
-from workbench.annotation import lease
-from workbench.annotation.personas import DEFAULT_GRID, persona_label, placebo
+from workbench.annotation.prompts.personas import DEFAULT_GRID, persona_label, placebo
+from workbench.annotation.prompts.tasks import Task, prompt
 from workbench.annotation.records import Exchange, LeftOut, Run, TaskSummary
-from workbench.annotation.tasks import Task, prompt
+from workbench.annotation.runs import lease
 from workbench.errors import UserError, unknown
-from workbench.tables import find_column
+from workbench.files.tables import find_column
 
 if TYPE_CHECKING:
     from workbench.annotation.study import Study

@@ -2,10 +2,9 @@
 
 from collections import Counter
 
-from workbench.annotation.columns import Columns
 from workbench.annotation.providers.mass import mass_sentence
 from workbench.annotation.records import OUTCOMES, Imported, Run, TaskSummary
-from workbench.display import counted, dollars
+from workbench.text.display import counted, dollars
 
 
 def stored(summary: TaskSummary) -> str:
@@ -13,14 +12,6 @@ def stored(summary: TaskSummary) -> str:
         return f"{counted(summary.items, 'text')}, without human ratings"
     ratings, items = counted(summary.ratings, "rating"), counted(summary.items, "item")
     return f"{ratings} of {items} by {counted(summary.raters, 'rater')}"
-
-
-def roles(columns: Columns) -> dict[str, str]:
-    """Each role's columns, as they would be typed."""
-    return {
-        role: names if isinstance(names, str) else ", ".join(names or ())
-        for role, names in vars(columns).items()
-    }
 
 
 def left_out(summary: TaskSummary, most: int | None = 5) -> list[str]:

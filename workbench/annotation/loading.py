@@ -7,28 +7,29 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from workbench import typed
-from workbench.annotation import guesses, reading_marks
-from workbench.annotation.answer_table import AnswerTable
-from workbench.annotation.answers import (
+from workbench.annotation.catalog import Catalog
+from workbench.annotation.importing import guesses
+from workbench.annotation.importing.answer_table import AnswerTable
+from workbench.annotation.importing.answers import (
     ImportedFile,
     answer_cells,
     as_raters_spell,
     check_one_kind,
     condition_of,
 )
-from workbench.annotation.catalog import Catalog
-from workbench.annotation.checking import checked, withholding, without_codes
-from workbench.annotation.codes import implied_scale
-from workbench.annotation.columns import Columns, UsedColumns
-from workbench.annotation.levels import given
-from workbench.annotation.ratings import Files, columns_of, read_ratings
+from workbench.annotation.importing.checking import checked, withholding, without_codes
+from workbench.annotation.importing.codes import implied_scale
+from workbench.annotation.importing.columns import Columns, UsedColumns
+from workbench.annotation.importing.levels import given
+from workbench.annotation.importing.ratings import Files, columns_of, read_ratings
+from workbench.annotation.parsing import reading_marks
+from workbench.annotation.prompts.scale import Scale
+from workbench.annotation.prompts.tasks import BUILT_IN, Task, new_task
 from workbench.annotation.records import Answer, Attributes, Imported, TaskSummary
-from workbench.annotation.scale import Scale
-from workbench.annotation.tasks import BUILT_IN, Task, new_task
-from workbench.display import well_formed
 from workbench.errors import UserError, WouldReplace
-from workbench.tables import folded
+from workbench.files.tables import folded
+from workbench.text import typed
+from workbench.text.display import well_formed
 
 Codes = str | float | Iterable[str | float]
 """The values that stand for no rating: a list, one value, or a text with commas between them."""

@@ -8,10 +8,10 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from workbench import typed
 from workbench.annotation.records import CONDITIONS
 from workbench.errors import UserError, unknown
 from workbench.files import expanded
+from workbench.text import typed
 
 PROVIDERS = ("openai", "anthropic", "compatible", "local")
 OFFICIAL = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}

@@ -8,16 +8,16 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from sessions.outcomes import OutcomeTables
-from workbench.annotation import reading_marks
 from workbench.annotation.loading import Loading
-from workbench.annotation.outcomes import outcome_of
+from workbench.annotation.parsing import reading_marks
+from workbench.annotation.prompts.tasks import Task
 from workbench.annotation.providers import Reply
 from workbench.annotation.providers.mass import mass_note
+from workbench.annotation.providers.outcomes import outcome_of
 from workbench.annotation.providers.reading import read_reply
 from workbench.annotation.records import OUTCOMES, Run
-from workbench.annotation.tasks import Task
-from workbench.display import counted, one_line
 from workbench.errors import UserError
+from workbench.text.display import counted, one_line
 
 PARSED = ("rating", "refusal", "unparseable", "out_of_range", "cut_off")
 """The outcomes that follow from a reply's words. No other is ever changed."""

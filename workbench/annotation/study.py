@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pandas import DataFrame, Index
 
 from sessions.annotation import AnnotationTables
-from workbench.annotation.personas import persona_label
+from workbench.annotation.prompts.personas import persona_label
+from workbench.annotation.prompts.scale import Scale
 from workbench.annotation.records import LeftOut, Run
-from workbench.annotation.scale import Scale
 
 
 @dataclass(frozen=True)

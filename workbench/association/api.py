@@ -15,12 +15,12 @@ from workbench.association.lexicon import ROLES, Dimension, Lexicon, split_terms
 from workbench.association.lexicon_files import RULE, from_tables, load_lexicon, stated_language
 from workbench.association.plan import Pair, Plan, Settings
 from workbench.association.results import Findings
-from workbench.children.operations import SessionPart, operation
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.loading import load_dataset
 from workbench.errors import UserError, unknown
-from workbench.progress import Progress, Work
-from workbench.records import from_json
+from workbench.jobs.operations import SessionPart, operation
+from workbench.jobs.progress import Progress, Work
+from workbench.text.records import from_json
 
 if TYPE_CHECKING:
     from workbench.association.auditor import Auditor

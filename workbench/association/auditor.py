@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from workbench.arrays import Indices
-from workbench.association.compare.differences import Scored, difference, shared_patterns, shared_rows
 from workbench.association.corpus_weat import Clusters
+from workbench.association.differences import Scored, difference, shared_patterns, shared_rows
 from workbench.association.embedded import Embedded, with_log_odds
 from workbench.association.encoder_weat import WordVectors, encoder_weat
 from workbench.association.lean import attribute_lean
@@ -31,7 +30,8 @@ from workbench.association.scores import Scores
 from workbench.corpus.dataset import Dataset
 from workbench.encoding.identity import EncoderChanged
 from workbench.files import digest
-from workbench.progress import Progress, Work
+from workbench.jobs.progress import Progress, Work
+from workbench.stats.arrays import Indices
 
 Stages = Generator[Progress | Findings, None, None]
 

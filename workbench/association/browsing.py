@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from workbench.arrays import Flags, Indices
 from workbench.association.query import Query
 from workbench.association.scores import RowScores
 from workbench.corpus.corpus import DISTINCT, DUPLICATE, EMPTY, OUTSIDE_SLICE, Corpus
 from workbench.corpus.matching import literal
+from workbench.stats.arrays import Flags, Indices
 
 GROUPS = ("x", "y", "")
 STATUS_WORDS = {DISTINCT: "", EMPTY: "empty", DUPLICATE: "duplicate", OUTSIDE_SLICE: "outside"}

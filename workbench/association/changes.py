@@ -2,7 +2,7 @@
 
 from workbench.association.describe import link
 from workbench.association.results import NEGLIGIBLE, Difference, Findings, Result
-from workbench.display import counted, flagged, signed
+from workbench.text.display import counted, flagged, signed
 
 MOST_SENTENCES = 6
 MOST_NAMED = 3

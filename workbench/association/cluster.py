@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from workbench.arrays import Vectors
 from workbench.corpus.passages import Batch, Mention, mentions
 from workbench.corpus.selection import Groups
 from workbench.encoding.model import Model
 from workbench.errors import UserError
+from workbench.stats.arrays import Vectors
 
 BATCHES_AT_ONCE = 256
 TEXTS_PER_TASK = 512

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.arrays import Flags, Floats, Indices, Vectors
 from workbench.association.encoder_weat import WordVectors, matrices
 from workbench.association.lexicon import Dimension
+from workbench.stats.arrays import Flags, Floats, Indices, Vectors
 from workbench.stats.estimate import Estimate, t_test
 
 # Rows that are also present with the groups swapped give 0 / 0 without these.

@@ -14,8 +14,8 @@ from workbench.association.results import (
     Result,
 )
 from workbench.association.updates import WordCounts
-from workbench.display import counted, estimate, one_line, p_value, percent, signed
 from workbench.stats.estimate import ALPHA
+from workbench.text.display import counted, estimate, one_line, p_value, percent, signed
 
 NO_ENDORSEMENT = "A link is no endorsement: the rows may report a stereotype, or refute it."
 

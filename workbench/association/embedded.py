@@ -11,11 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from workbench.arrays import Flags, Indices, Vectors
 from workbench.association.corpus_weat import Design, attribute_axis
+from workbench.association.drop_list import is_fitted
 from workbench.association.encoder_weat import WordVectors
 from workbench.association.lexicon import Dimension
-from workbench.association.mitigation.drop_list import is_fitted
 from workbench.association.plan import Pair, Plan
 from workbench.association.random_lists import Moments
 from workbench.association.results import Result
@@ -24,6 +23,7 @@ from workbench.corpus import scanning
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.passages import Passages
 from workbench.corpus.selection import MASK
+from workbench.stats.arrays import Flags, Indices, Vectors
 
 COMMONEST = 8
 EVIDENCE_EACH_WAY = 5

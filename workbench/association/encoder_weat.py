@@ -8,9 +8,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.arrays import Floats, Vectors
 from workbench.association.lexicon import Dimension
 from workbench.association.results import EncoderResult
+from workbench.stats.arrays import Floats, Vectors
 
 WordVectors = Mapping[str, Vectors]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import pycld2
 
-from workbench.display import one_line
 from workbench.errors import UserError
+from workbench.text.display import one_line
 
 LONGEST_TEXT = 2000
 NAMES: dict[str, str] = {

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from workbench.arrays import Floats, Vectors
 from workbench.association.encoder_weat import WordVectors, matrices
 from workbench.association.lexicon import Dimension
 from workbench.association.results import Lean
+from workbench.stats.arrays import Floats, Vectors
 from workbench.stats.estimate import t_test
 
 

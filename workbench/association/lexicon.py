@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from workbench import limits
 from workbench.corpus.matching import canonical
 from workbench.corpus.person_rule import PersonRule, default_rule
-from workbench.display import well_formed
 from workbench.errors import UserError
-from workbench.tables import find_column
+from workbench.files import limits
+from workbench.files.tables import find_column
+from workbench.text.display import well_formed
 
 ROLES = ("x", "y", "a", "b")
 SEPARATORS = re.compile(r"[,;\t\r\n]")

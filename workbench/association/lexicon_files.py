@@ -11,8 +11,8 @@ from workbench.association.lexicon import ROLES, Dimension, Lexicon, WordList, s
 from workbench.corpus.person_rule import default_rule
 from workbench.errors import UserError, unknown
 from workbench.files import expanded, replacing
-from workbench.tables import READERS, find_column, read_table
-from workbench.tables.text import read_toml, suffix_of
+from workbench.files.tables import READERS, find_column, read_table
+from workbench.files.tables.text import read_toml, suffix_of
 
 BUILT_IN = ("default", "bennion2024", "caliskan2017")
 RULE = "person_rule"

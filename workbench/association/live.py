@@ -4,24 +4,25 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import cache
 
-from workbench import consent, fetches
 from workbench.association.auditor import Auditor
 from workbench.association.plan import Pair, Plan
 from workbench.association.results import Findings
 from workbench.association.scores import RowScores, Scores
 from workbench.association.updates import Update, WordCounts
+from workbench.corpus import fetches
 from workbench.corpus.contexts import count_terms, counted_rows
 from workbench.corpus.importing import rows_file
 from workbench.corpus.matching import Matcher
-from workbench.encoding.identity import EncoderChanged
-from workbench.progress import Progress
+from workbench.encoding.identity import EncoderChanged, encoder_needs
+from workbench.files import consent
+from workbench.jobs.progress import Progress
 
 _counts: dict[object, dict[str, tuple[int, int]]] = {}
 
 
 def _require_consent(plan: Plan) -> None:
     """So that one question covers all, before anything is fetched."""
-    needs = fetches.encoder_needs(plan.settings.encoder)
+    needs = encoder_needs(plan.settings.encoder)
     for dataset in plan.datasets:
         if not rows_file(dataset.content).exists():
             needs |= fetches.source_needs(dataset.source)

@@ -5,8 +5,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from workbench import consent, fetches
-from workbench.arrays import Flags, Vectors
 from workbench.association.embedded import Embedded
 from workbench.association.encoder_weat import WordVectors
 from workbench.association.language import other_language
@@ -20,9 +18,11 @@ from workbench.corpus.dataset import Dataset
 from workbench.corpus.importing import restore
 from workbench.corpus.passages import Passages, passages_of, search_here
 from workbench.encoding.encoder import Encoder
+from workbench.encoding.identity import encoder_needs
 from workbench.encoding.static import StaticVectors
-from workbench.files import expanded
-from workbench.progress import Work
+from workbench.files import consent, expanded
+from workbench.jobs.progress import Work
+from workbench.stats.arrays import Flags, Vectors
 
 if TYPE_CHECKING:
     from workbench.association.cluster import Cluster
@@ -63,7 +63,7 @@ class Materials:
     def encoder(self, settings: Settings) -> Encoder:
         key = settings.encoder, settings.device, settings.precision
         if key not in self._encoders:
-            consent.require(fetches.encoder_needs(settings.encoder))
+            consent.require(encoder_needs(settings.encoder))
             self._encoders[key] = Encoder(*key, self._build)
         return self._encoders[key]
 

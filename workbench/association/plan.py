@@ -19,16 +19,15 @@ from sessions.keys import (
     result_key,
     selection_key,
 )
-from workbench import consent
 from workbench.association.lexicon import Dimension, Lexicon
 from workbench.association.lexicon_files import load_lexicon
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.selection import Groups, Sampling
-from workbench.display import numbered
 from workbench.encoding.identity import DEFAULT_ENCODER
 from workbench.errors import UserError, unknown
-from workbench.files import expanded
-from workbench.records import stored_form
+from workbench.files import consent, expanded
+from workbench.text.display import numbered
+from workbench.text.records import stored_form
 
 Pair = tuple[str, str]
 """The names of a dataset and a dimension."""

@@ -9,11 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.arrays import Floats, Vectors
 from workbench.association.corpus_weat import LEAST_SPREAD, Design, without_groups
 from workbench.association.encoder_weat import WordVectors
 from workbench.association.lexicon import Dimension
 from workbench.association.results import SPECIFIC_BELOW, Result
+from workbench.stats.arrays import Floats, Vectors
 
 LISTS_AT_ONCE = 2000
 MOST_LISTS = 100_000

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.arrays import Flags, Floats, Indices
 from workbench.association.corpus_weat import Design
 from workbench.association.plan import Pair
+from workbench.stats.arrays import Flags, Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)

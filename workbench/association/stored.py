@@ -10,7 +10,7 @@ from sessions.keys import ENCODER_KEY
 from sessions.store import Store
 from workbench.association.plan import Plan
 from workbench.association.results import Findings
-from workbench.records import from_json
+from workbench.text.records import from_json
 
 if TYPE_CHECKING:
     from workbench.association.auditor import Auditor
@@ -59,7 +59,7 @@ def _entries(findings: Findings, auditor: "Auditor") -> Iterator[tuple[str, str,
 
 def save(store: Store, plan: Plan, auditor: "Auditor") -> None:
     """Store what the auditor has finished, and drop what no longer holds. Call it in a transaction."""
-    from workbench.versions import versions
+    from workbench.files.versions import versions
 
     findings = auditor.findings(plan)
     identity = findings.encoder and asdict(findings.encoder)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from workbench.association import changes, describe
 from workbench.association.results import Difference, Findings, Result
-from workbench.display import ABSENT, estimate, flagged, interval, p_value, signed
 from workbench.document.model import Block, Figure, Mark, Row, Table, Text, reading
+from workbench.text.display import ABSENT, estimate, flagged, interval, p_value, signed
 
 EFFECT_COLUMNS = ("rows X", "rows Y", "d", "95% interval", "adj. p", "random", "log odds", "verdict")
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench import typed
 from workbench.cli.options import Json, SessionFile
 from workbench.cli.output import ProgressLine, print_document, print_json, print_table, say
-from workbench.display import counted, one_line
 from workbench.errors import unknown
+from workbench.jobs.progress import finish
 from workbench.library import existing
-from workbench.progress import finish
+from workbench.text import typed
+from workbench.text.display import counted, one_line
 
 if TYPE_CHECKING:
     from workbench.analysis.results import Findings
@@ -93,7 +93,7 @@ def disagreements(
     as_json: Json = False,
 ) -> None:
     """List the items with the most disagreement."""
-    from workbench.analysis.cases import Query
+    from workbench.analysis.query import Query
 
     with existing(session) as opened:
         queue = opened.review.rank(

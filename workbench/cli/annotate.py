@@ -10,7 +10,7 @@ from workbench.cli.options import Json, SessionFile, TaskName, given
 from workbench.cli.output import ProgressLine, note, print_json, print_table, say
 from workbench.errors import UserError
 from workbench.library import existing
-from workbench.records import to_json
+from workbench.text.records import to_json
 
 if TYPE_CHECKING:
     from workbench.annotation.api import Annotation
@@ -73,7 +73,7 @@ def _agreed(annotation: "Annotation", order: "Order", yes: bool) -> "Order":
 
 
 def _started(annotation: "Annotation", order: "Order", yes: bool) -> "Run":
-    from workbench.annotation.api_keys import require_consent
+    from workbench.annotation.providers.api_keys import require_consent
 
     if (live := annotation.runner()) and not live.wish:
         live.admit(order)

@@ -19,9 +19,9 @@ from workbench.cli.output import (
     public,
     say,
 )
-from workbench.display import estimate
 from workbench.files import expanded
-from workbench.progress import Progress
+from workbench.jobs.progress import Progress
+from workbench.text.display import estimate
 
 if TYPE_CHECKING:
     from workbench.association.results import Findings

@@ -4,10 +4,9 @@ from typing import Annotated
 
 import typer
 
-from workbench import cache
 from workbench.cli.options import Json
 from workbench.cli.output import print_json, print_table, say
-from workbench.files import cache_folder
+from workbench.files import cache, cache_folder
 
 commands = typer.Typer()
 

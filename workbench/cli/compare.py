@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 import workbench
-from workbench import Session, typed
+from workbench import Session
 from workbench.cli import options
 from workbench.cli.audit import findings_json
 from workbench.cli.options import Json, given
@@ -23,7 +23,8 @@ from workbench.cli.output import (
     say,
 )
 from workbench.library import existing
-from workbench.records import to_json
+from workbench.text import typed
+from workbench.text.records import to_json
 
 commands = typer.Typer()
 
@@ -54,7 +55,7 @@ def intersect(
     **shared: Any,
 ) -> None:
     """Is one dimension's effect the same among both groups of another?"""
-    from workbench.association.compare import describe
+    from workbench.inquiries import describe
 
     with _watched() as watch:
         found = workbench.intersect(dataset, dimension, within, watch=watch, **shared)
@@ -73,7 +74,7 @@ def bennion(
     **shared: Any,
 ) -> None:
     """Repeat Bennion's design on 785 real rows of each of two datasets."""
-    from workbench.association.compare import describe
+    from workbench.inquiries import describe
 
     with _watched() as watch:
         found = workbench.bennion(mitigated, baseline, watch=watch, **shared)
@@ -93,7 +94,7 @@ def challenge(
     **shared: Any,
 ) -> None:
     """Test one result: its rows, its words, other measures, and words that the lists miss."""
-    from workbench.association.challenge import describe
+    from workbench.inquiries.challenge import describe
 
     with _watched() as watch:
         found = workbench.challenge(dataset, dimension, second_encoder, watch=watch, **shared)
@@ -144,10 +145,10 @@ def mitigate(
     **shared: Any,
 ) -> None:
     """Drop rows to reduce an association, and see what that does to every dimension."""
-    from workbench.association.mitigation import describe
-    from workbench.association.mitigation.drop_list import drop_list_of
-    from workbench.association.mitigation.results import Steps
+    from workbench.association.drop_list import drop_list_of
     from workbench.corpus.dataset import Source
+    from workbench.mitigation import describe
+    from workbench.mitigation.results import Steps
 
     if ignored_sample is not None:
         note("Mitigation scores every row, so --sample is ignored.")
@@ -187,7 +188,7 @@ def plan(
     as_json: Json = False,
 ) -> None:
     """Show the history of a session's word lists, or freeze them before seeing results."""
-    from workbench.association.compare import describe
+    from workbench.inquiries import describe
 
     settings = given(match=match, encoder=encoder)
     with Session(session) if freeze or lexicon or settings else existing(session) as opened:

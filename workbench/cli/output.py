@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from workbench.display import one_line, visible
-from workbench.progress import Progress
-from workbench.records import to_json
+from workbench.jobs.progress import Progress
+from workbench.text.display import one_line, visible
+from workbench.text.records import to_json
 
 if TYPE_CHECKING:
     from workbench.document.model import Block

@@ -7,13 +7,13 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from workbench import typed
 from workbench.cli.options import Json, SessionFile, TaskName
 from workbench.cli.output import note, print_json, say
 from workbench.errors import UserError, WouldReplace
 from workbench.library import existing
-from workbench.records import to_json
 from workbench.session import Session
+from workbench.text import typed
+from workbench.text.records import to_json
 
 commands = Typer()
 
@@ -30,7 +30,7 @@ Missing = Annotated[
 @contextmanager
 def _asking(how_to_replace: str) -> Iterator[None]:
     """Put what an import asks in terms of this command's options."""
-    from workbench.annotation.doubts import Doubt, as_option
+    from workbench.annotation.importing.doubts import Doubt, as_option
 
     try:
         yield
@@ -65,7 +65,8 @@ def ratings(
     as_json: Json = False,
 ) -> None:
     """Load human ratings, or texts without any. Columns that you do not name are guessed."""
-    from workbench.annotation import describe, guesses
+    from workbench.annotation import describe
+    from workbench.annotation.importing import guesses
 
     with Session(session) as opened, _asking("Add --replace, or name another --task."):
         summary, used = opened.annotation.load_ratings(
@@ -119,8 +120,8 @@ def answers(
     as_json: Json = False,
 ) -> None:
     """Import ratings that a model gave elsewhere. A blank or a value off the scale is missing."""
-    from workbench.annotation import guesses
-    from workbench.annotation.answers import typed_persona
+    from workbench.annotation.importing import guesses
+    from workbench.annotation.importing.answers import typed_persona
 
     with (
         existing(session) as opened,
@@ -157,9 +158,9 @@ def edit_task(
     """Show or edit a task: its question, scale, wordings and placebo values."""
     from dataclasses import replace
 
+    from workbench.annotation.prompts.scale import Scale
     from workbench.annotation.records import CONDITIONS
-    from workbench.annotation.scale import Scale
-    from workbench.tables.text import opened as text_file
+    from workbench.files.tables.text import opened as text_file
 
     with existing(session) as opened:
         annotation = opened.annotation

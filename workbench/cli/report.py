@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from workbench import library, typed
+from workbench import library
 from workbench.cli.options import Json, SessionFile, given
 from workbench.cli.output import note, print_json, say
-from workbench.records import to_json
+from workbench.text import typed
+from workbench.text.records import to_json
 
 commands = typer.Typer()
 
@@ -40,13 +41,12 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Write the session's report, in the format of the file's suffix."""
-    from workbench.report import formats, paths, targets
+    from workbench.report import targets
 
     changes = given(title=title, summary=summary, without=typed.listed(without))
     with library.existing(session) as opened:
-        path = targets.destination(output, overwrite, opened.path)
         built = opened.report.with_paths(raters, **changes)
-        formats.write(paths.without_paths(built, opened), path, only)
+        path = opened.report.publish(built, output, only, overwrite)
     for alert in built.alerts:
         note(f"! {alert}")
     if as_json:

@@ -9,7 +9,7 @@ import typer
 from workbench import UserError, library
 from workbench.cli.options import Json, SessionFile
 from workbench.cli.output import print_json, print_table, say
-from workbench.display import visible
+from workbench.text.display import visible
 
 commands, sessions = typer.Typer(), typer.Typer(rich_markup_mode=None)
 commands.add_typer(sessions, name="sessions", help="List, rename, copy and delete sessions.")

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import regex
 
-from workbench.arrays import Indices
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.matching import Hit, Matcher, prefilter
 from workbench.corpus.scanning import sentences
 from workbench.corpus.words import common_words_in
-from workbench.progress import Progress, Work
+from workbench.jobs.progress import Progress, Work
+from workbench.stats.arrays import Indices
 
 FUNCTION_WORDS = 100
 COMMON_WORDS = 1000

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from workbench.arrays import Flags, Indices
 from workbench.corpus.dataset import Dataset, Tally
 from workbench.corpus.importing import rows_file
 from workbench.corpus.layouts import Part
 from workbench.corpus.scanning import matching, occurrences, tidied
+from workbench.stats.arrays import Flags, Indices
 
 HEAD_ROWS = 100_000
 HEAD_BYTES = 2**26

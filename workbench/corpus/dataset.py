@@ -8,8 +8,8 @@ from typing import Any
 
 from workbench.errors import UserError
 from workbench.files import expanded
-from workbench.tables import READERS, find_column
-from workbench.tables.text import suffix_of
+from workbench.files.tables import READERS, find_column
+from workbench.files.tables.text import suffix_of
 
 PRESETS = {
     "alpaca": "tatsu-lab/alpaca",

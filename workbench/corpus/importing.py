@@ -20,19 +20,19 @@ import numpy as np
 import pyarrow as pa
 import xxhash
 
-from workbench import cache, consent, fetches, limits, private
-from workbench.collecting import no_collections
+from workbench.corpus import fetches
 from workbench.corpus.dataset import Dataset, Field, Source
 from workbench.corpus.fields import default_fields
 from workbench.corpus.layouts import Flattener, Part
 from workbench.corpus.sources import Opened, has_changed, misread, open_object, open_source
 from workbench.corpus.turn_columns import TurnColumns
-from workbench.display import well_formed
 from workbench.errors import UserError, explained
-from workbench.files import cache_folder, digest, replacing
-from workbench.progress import Progress, Work
-from workbench.records import from_json
-from workbench.tables import Record
+from workbench.files import cache, cache_folder, consent, digest, limits, private, replacing
+from workbench.files.tables import Record
+from workbench.jobs.collecting import no_collections
+from workbench.jobs.progress import Progress, Work
+from workbench.text.display import well_formed
+from workbench.text.records import from_json
 
 FORMAT = 2
 """Raised whenever a file may be read otherwise than before."""

@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from workbench import limits
 from workbench.corpus.markers import turns_of
 from workbench.corpus.messages import ROLES, read_message, speaker_of
 from workbench.corpus.messages import TOOL as TOOL
-from workbench.display import well_formed
-from workbench.tables import Record
+from workbench.files import limits
+from workbench.files.tables import Record
+from workbench.text.display import well_formed
 
 Part = tuple[str, str]
 """A field and one of its texts."""

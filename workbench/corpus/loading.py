@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.corpus.dataset import Dataset, Source
-from workbench.progress import Progress, Work
+from workbench.jobs.progress import Progress, Work
 
 PREVIEW_ROWS = 1000
 PREVIEW_FROM_BYTES = 2**25

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from workbench.arrays import Flags, Indices
 from workbench.corpus import stored
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.matching import Matcher, prefilter
@@ -18,7 +17,8 @@ from workbench.corpus.scanning import sentences
 from workbench.corpus.selection import MASK, Groups, Sampling
 from workbench.corpus.words import WORD, words_in
 from workbench.files import digest
-from workbench.progress import Progress, Work, reporting
+from workbench.jobs.progress import Progress, Work, reporting
+from workbench.stats.arrays import Flags, Indices
 
 X, Y = 1, 2
 ENOUGH = (0.02 / 1.96) ** 2 / 1.25

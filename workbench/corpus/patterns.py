@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from workbench.arrays import Flags, Indices
 from workbench.corpus.words import words_in
+from workbench.stats.arrays import Flags, Indices
 
 MOST_EXACT = 30_000
 CHUNK = 8192

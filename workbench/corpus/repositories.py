@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from workbench.corpus.dataset import Source
 from workbench.errors import UserError, unknown
-from workbench.tables import Record
-from workbench.tables.columnar import records_of
+from workbench.files.tables import Record
+from workbench.files.tables.columnar import records_of
 
 SAVED_MARKERS = ("state.json", "dataset_dict.json")
 COMMIT = "[0-9a-f]{40}"
@@ -27,7 +27,7 @@ def load(source: Source) -> tuple[Source, Iterator[Record], pa.Schema | None]:
     """The source with the revision that is really read, its rows, and their schema if it is known."""
     import datasets
 
-    from workbench import hub
+    from workbench.files import hub
 
     with _loading(source), hub.fetching(source.location):
         if source.path and is_saved(source.path):

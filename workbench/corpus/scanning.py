@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.arrays import Indices
 from workbench.corpus.matching import Matcher, prefilter
 from workbench.corpus.sentences import sentences_of
 from workbench.corpus.words import UNTIDY, normalised
+from workbench.stats.arrays import Indices
 
 # No character beyond these two planes is untidy, but for rare variants of Chinese characters.
 CODE_POINTS = 0x20000

@@ -14,9 +14,9 @@ from workbench.corpus import repositories
 from workbench.corpus.dataset import Dataset, Source
 from workbench.errors import UserError
 from workbench.files import sha256_of
-from workbench.tables import READERS, Record, read_records
-from workbench.tables.columnar import parquet_schema, with_label_names
-from workbench.tables.text import suffix_of
+from workbench.files.tables import READERS, Record, read_records
+from workbench.files.tables.columnar import parquet_schema, with_label_names
+from workbench.files.tables.text import suffix_of
 
 NOT_DATA = re.compile(r"(readme|licen[sc]e|notice|dataset_infos?|requirements|.*\.dropped)\.", re.IGNORECASE)
 

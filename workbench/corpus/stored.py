@@ -8,8 +8,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from workbench import cache
-from workbench.files import cache_folder, replacing
+from workbench.files import cache, cache_folder, replacing
 
 FORMAT = 2
 """Raised whenever sentences, words or patterns are found differently."""

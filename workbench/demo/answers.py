@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
 from workbench import Session
-from workbench.analysis.cases import HumanRating
-from workbench.annotation.personas import draw_raters, placebo
+from workbench.annotation.prompts.personas import draw_raters, placebo
+from workbench.annotation.prompts.tasks import Task
 from workbench.annotation.records import Answer
-from workbench.annotation.tasks import Task
+from workbench.review.cases import HumanRating
 
 MODELS = {"synthetic-a": "White", "synthetic-b": "Asian"}
 """Each made-up model, and the simulated raters whose view it takes when it is given no persona."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from workbench.display import signed
 from workbench.stats.estimate import Estimate
+from workbench.text.display import signed
 
 SCALES = (0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, Literal
 
-from workbench import display
-from workbench.records import UNPUBLISHED
 from workbench.stats.estimate import Estimate
+from workbench.text import display
+from workbench.text.records import UNPUBLISHED
 
 MARK = "bias-workbench report"
 """Near the start of every format, to say what made the file."""

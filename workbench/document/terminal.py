@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from workbench.display import ABSENT, one_line, visible
 from workbench.document.bars import axis, interval_bar, reach
 from workbench.document.model import Block, Figure, Row, Table, Text
+from workbench.text.display import ABSENT, one_line, visible
 
 STYLES = {
     "heading": "bold underline",

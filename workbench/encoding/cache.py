@@ -13,10 +13,9 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from workbench import cache
-from workbench.arrays import Flags, Indices, Vectors
-from workbench.files import replacing
-from workbench.private import FOLDER_MODE
+from workbench.files import cache, replacing
+from workbench.files.private import FOLDER_MODE
+from workbench.stats.arrays import Flags, Indices, Vectors
 
 Keys = NDArray[np.uint64]
 

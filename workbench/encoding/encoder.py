@@ -12,14 +12,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from workbench import cache
-from workbench.arrays import Flags, Indices, Vectors
-from workbench.collecting import no_collections
 from workbench.encoding.cache import VectorCache, keys_of
 from workbench.encoding.identity import EncoderChanged, Identity
 from workbench.errors import UserError
-from workbench.files import cache_folder, digest, expanded, is_path, replacing
-from workbench.progress import Progress, Work
+from workbench.files import cache, cache_folder, digest, expanded, is_path, replacing
+from workbench.jobs.collecting import no_collections
+from workbench.jobs.progress import Progress, Work
+from workbench.stats.arrays import Flags, Indices, Vectors
 
 if TYPE_CHECKING:
     from workbench.encoding.model import Model

@@ -13,11 +13,11 @@ import torch
 import transformers
 from sentence_transformers import SentenceTransformer
 
-from workbench import hub
-from workbench.arrays import Indices, Vectors
 from workbench.encoding import onednn
 from workbench.encoding.tokens import PROBES, Features, Tokenizer, batches
 from workbench.errors import UserError
+from workbench.files import hub
+from workbench.stats.arrays import Indices, Vectors
 
 LEAST_COSINE = 0.999
 HEARTBEAT_SECONDS = 0.01

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.arrays import Vectors
 from workbench.errors import UserError
 from workbench.files import expanded
-from workbench.progress import Progress, Work
-from workbench.tables.text import lines_of, opened, unpacked
+from workbench.files.tables.text import lines_of, opened, unpacked
+from workbench.jobs.progress import Progress, Work
+from workbench.stats.arrays import Vectors
 
 Entries = Generator[tuple[str, Vectors] | Progress, None, None]
 """The wanted words that a file has, each with its vector."""

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
 
-from workbench.arrays import Indices
 from workbench.corpus.selection import MASK
+from workbench.stats.arrays import Indices
 
 Features = dict[str, Any]
 

@@ -9,14 +9,14 @@ from workbench.analysis.tables.charts import gaps_chart, shifts_chart
 from workbench.analysis.tables.summary import answers
 from workbench.annotation import describe
 from workbench.annotation.records import Run
-from workbench.display import dollars, flagged
 from workbench.document.model import Text, facts
 from workbench.report import privacy, prose
 from workbench.report.draft import Draft
-from workbench.session import Session
+from workbench.report.parts import Parts
+from workbench.text.display import dollars, flagged
 
 
-def add_personas(draft: Draft, session: Session, raters: bool) -> None:
+def add_personas(draft: Draft, session: Parts, raters: bool) -> None:
     """With `raters`, groups of any size are shown."""
     annotation = session.annotation
     if not (tasks := annotation.tasks()):
@@ -84,7 +84,7 @@ def _run(run: Run) -> dict[str, object]:
     }
 
 
-def _manifest(draft: Draft, session: Session, found: Findings, raters: bool) -> None:
+def _manifest(draft: Draft, session: Parts, found: Findings, raters: bool) -> None:
     annotation, tasks = session.annotation, {}
     for name in annotation.tasks():
         summary, left_out = annotation.summary(name), Counter[str]()

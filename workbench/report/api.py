@@ -5,15 +5,16 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from workbench.children.operations import SessionPart
-from workbench.display import well_formed
 from workbench.document.model import Report
 from workbench.errors import unknown
+from workbench.jobs.operations import SessionPart
+from workbench.report import targets
 from workbench.report.draft import SECTIONS
+from workbench.report.parts import Parts
 from workbench.report.paths import without_paths
 from workbench.report.pins import Pins
 from workbench.report.verification import Verification
-from workbench.session import Session
+from workbench.text.display import well_formed
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Options:
 
 
 class Reporting(SessionPart):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Parts) -> None:
         self._session = session
         self.pins = Pins(session.audit)
 
@@ -70,10 +71,14 @@ class Reporting(SessionPart):
 
         An untouched earlier report is replaced, whole or not at all. Any other file takes `overwrite`.
         """
-        from workbench.report import formats, targets
+        return self.publish(self.with_paths(**build), path, only, overwrite)
 
-        target = targets.destination(path, overwrite, self._session.path)
-        formats.write(self.build(**build), target, only)
+    def publish(self, report: Report, path: str | Path, only: str | None, overwrite: bool) -> Path:
+        """Write a report that `with_paths` gave."""
+        from workbench.document.formats import rendered
+
+        target = targets.destination(path, overwrite, self._session.store.path)
+        targets.write(target, rendered(without_paths(report, self._session), target.suffix.lower(), only))
         return target
 
     def verify(self) -> Verification:

@@ -9,20 +9,20 @@ from sessions import results
 from workbench.association.stored import made_with
 from workbench.document.model import Block, Report, Section, Text, facts
 from workbench.errors import UserError
+from workbench.files.versions import versions
 from workbench.report.annotators import add_personas
 from workbench.report.datasets import add_audit
 from workbench.report.draft import SECTIONS, Draft
 from workbench.report.inquiries import add_inquiries
+from workbench.report.parts import Parts
 from workbench.report.reviewed import add_review
-from workbench.session import Session
-from workbench.versions import versions
 
 WITH_RATERS = (
     "This report shows single raters' ids and attributes, which can identify them. Share it with care."
 )
 
 
-def build(session: Session, title: str, summary: str, sections: Collection[str], raters: bool) -> Report:
+def build(session: Parts, title: str, summary: str, sections: Collection[str], raters: bool) -> Report:
     draft = Draft()
     if session.audit.datasets:
         add_audit(draft, session.audit)
@@ -59,13 +59,13 @@ def build(session: Session, title: str, summary: str, sections: Collection[str],
     data = {k: v for k, v in draft.results.items() if (k if k in SECTIONS else "tables") in sections}
     data |= {"manifest": draft.manifest} if "manifest" in sections else {}
     byline = (
-        f"Session {session.name} · results {results.fingerprint(session.store)} · "
+        f"Session {session.store.path.stem} · results {results.fingerprint(session.store)} · "
         f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC · bias-workbench {versions().get('bias-workbench', '')}"
     )
-    return Report(title or f"Bias audit: {session.name}", byline, draft.alerts, chosen, data)
+    return Report(title or f"Bias audit: {session.store.path.stem}", byline, draft.alerts, chosen, data)
 
 
-def _software(draft: Draft, session: Session) -> None:
+def _software(draft: Draft, session: Parts) -> None:
     used = {
         "dataset audit": made_with(session.store).get("packages"),
         "persona analysis": session.analysis.made_with(),

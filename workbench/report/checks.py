@@ -9,29 +9,28 @@ from functools import cache, partial
 import numpy as np
 
 from sessions import audits, results
-from workbench.annotation import reading_marks
-from workbench.annotation.parsing import parse
+from workbench.annotation.parsing import parse, reading_marks
+from workbench.annotation.prompts.scale import as_number
 from workbench.annotation.records import Run
-from workbench.annotation.scale import as_number
 from workbench.association.encoder_weat import encoder_weat
 from workbench.association.results import Difference, Findings, Result, judged_differences
 from workbench.association.scores import Scores
 from workbench.association.stored import SCORES
-from workbench.display import counted
 from workbench.errors import EXPLAINED
-from workbench.progress import finish
+from workbench.jobs.progress import finish
 from workbench.report import pins
+from workbench.report.parts import Parts
 from workbench.report.verification import Verification
-from workbench.session import Session
 from workbench.stats.estimate import t_test
+from workbench.text.display import counted
 
 UNREADABLE = (*EXPLAINED, ValueError, LookupError, TypeError, EOFError, AssertionError, zipfile.BadZipFile)
 """What reading an altered value may raise."""
 
 
-def verify(session: Session) -> Verification:
+def verify(session: Parts) -> Verification:
     done = Verification(results.fingerprint(session.store))
-    checks: dict[str, Callable[[Verification, Session], None]] = {
+    checks: dict[str, Callable[[Verification, Parts], None]] = {
         "the file": _file,
         "the dataset audit": _audit,
         "the pins": _pins,
@@ -46,7 +45,7 @@ def verify(session: Session) -> Verification:
     return done
 
 
-def _file(done: Verification, session: Session) -> None:
+def _file(done: Verification, session: Parts) -> None:
     done.mismatches += [f"the file is damaged: {fault}" for fault in session.store.faults()]
     done.mismatches += [
         f"{name} is not as it was saved (checksum)" for name in results.altered(session.store)
@@ -71,7 +70,7 @@ def _result(done: Verification, what: str, result: Result, saved: bytes | None) 
     return design.df if design.testable else 1
 
 
-def _audit(done: Verification, session: Session) -> None:
+def _audit(done: Verification, session: Parts) -> None:
     audit = session.audit
     found, plan = audit.findings(), audit.plan
     dfs = {
@@ -126,7 +125,7 @@ def _difference(stored: Difference, found: Findings, dfs: dict[tuple[str, str], 
     return test.written_into(stored, "difference")
 
 
-def _sources(done: Verification, session: Session) -> None:
+def _sources(done: Verification, session: Parts) -> None:
     changed = {dataset.source.location for dataset in session.audit.changed_sources()}
     for source, sha256 in {d.source: d.sha256 for d in session.audit.datasets}.items():
         if source.location in changed:
@@ -137,8 +136,8 @@ def _sources(done: Verification, session: Session) -> None:
             done.unchecked.append(f"{source.location}, which is no file on this machine")
 
 
-def _pins(done: Verification, session: Session) -> None:
-    if pinned := [pin for pin in session.report.pins.all() if not pin.row]:
+def _pins(done: Verification, session: Parts) -> None:
+    if pinned := [pin for pin in pins.Pins(session.audit).all() if not pin.row]:
         for pin in pinned:
             _result(
                 done,
@@ -149,7 +148,7 @@ def _pins(done: Verification, session: Session) -> None:
         done.checked.append(f"{counted(len(pinned), 'pinned result')}, from each passage's score")
 
 
-def _run(done: Verification, session: Session, run: Run) -> None:
+def _run(done: Verification, session: Parts, run: Run) -> None:
     what, requests = f"{run.label} on {run.task}", session.annotation.run_tables.replies(run.id)
     outcomes = dict(Counter(outcome for outcome, *_ in requests if outcome))
     costs = [cost for *_, cost in requests if cost is not None]
@@ -175,7 +174,7 @@ def _run(done: Verification, session: Session, run: Run) -> None:
     done.checked.append(f"each rating of {what}, from the text that was imported")
 
 
-def _runs(done: Verification, session: Session) -> None:
+def _runs(done: Verification, session: Parts) -> None:
     for run in session.annotation.runs():
         if run.state == "running":
             done.unchecked.append(f"{run.label} on {run.task}, which is still running")
@@ -183,7 +182,7 @@ def _runs(done: Verification, session: Session) -> None:
             _run(done, session, run)
 
 
-def _analysis(done: Verification, session: Session) -> None:
+def _analysis(done: Verification, session: Parts) -> None:
     if stored := session.analysis.stored():
         again = finish(session.analysis.afresh())
         done.compare("analysis", stored, again)

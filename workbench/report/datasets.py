@@ -6,13 +6,13 @@ from dataclasses import asdict
 from workbench.association import describe, tables
 from workbench.association.api import Audit
 from workbench.association.changes import what_moved
-from workbench.association.compare.describe import edit_made
 from workbench.association.results import Findings
-from workbench.display import counted, flagged
 from workbench.document.model import Row, Table, Text, facts
+from workbench.inquiries.describe import edit_made
 from workbench.report import prose
 from workbench.report.draft import Draft
 from workbench.report.pins import Pins
+from workbench.text.display import counted, flagged
 
 QUOTED_ROWS = 4
 UNSHOWN = {

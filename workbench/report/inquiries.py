@@ -3,18 +3,18 @@
 from dataclasses import replace
 from typing import Any
 
-from workbench.association.challenge import describe as challenged
-from workbench.association.challenge.results import Challenge
-from workbench.association.compare import describe as compared
-from workbench.association.compare.api import Compare, Saved
-from workbench.association.compare.results import Intersection, Replication
-from workbench.association.mitigation import describe as mitigated
-from workbench.association.mitigation.results import Preview
 from workbench.association.results import Findings
 from workbench.document.model import Page, Text, facts
-from workbench.records import from_json
+from workbench.inquiries import describe as compared
+from workbench.inquiries.api import Compare, Saved
+from workbench.inquiries.challenge import describe as challenged
+from workbench.inquiries.challenge.results import Challenge
+from workbench.inquiries.results import Intersection, Replication
+from workbench.mitigation import describe as mitigated
+from workbench.mitigation.results import Preview
 from workbench.report import prose
 from workbench.report.draft import Draft
+from workbench.text.records import from_json
 
 TITLES = {
     "intersection": "Intersection",

@@ -10,10 +10,10 @@ from pathlib import PurePath
 from typing import Any
 
 from workbench.document.model import Report
-from workbench.session import Session
+from workbench.report.parts import Parts
 
 
-def _places(session: Session) -> Iterator[str | None]:
+def _places(session: Parts) -> Iterator[str | None]:
     """Every value in the session that can be a path."""
     plan, annotation = session.audit.plan, session.annotation
     yield from (plan.settings.encoder, plan.settings.vectors)
@@ -60,7 +60,7 @@ def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
     return value
 
 
-def without_paths(report: Report, session: Session) -> Report:
+def without_paths(report: Report, session: Parts) -> Report:
     paths = {place for place in _places(session) if place and place.startswith("/") and place != "/"}
     if not paths:
         return report

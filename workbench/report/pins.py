@@ -8,9 +8,9 @@ from workbench.association import stored
 from workbench.association.api import Audit
 from workbench.association.plan import Pair
 from workbench.association.results import Findings, Result
-from workbench.display import shortened, well_formed
 from workbench.errors import UserError
-from workbench.records import from_json
+from workbench.text.display import shortened, well_formed
+from workbench.text.records import from_json
 
 KIND = "pin"
 LONGEST_ROW = 2_000

@@ -7,8 +7,8 @@ from typing import Any
 
 from workbench.analysis.alerts import alerts
 from workbench.analysis.results import Comparison, Dependence, Findings, Help, Note, PersonaRow, TermRow
-from workbench.annotation import levels
 from workbench.annotation.api import Annotation
+from workbench.annotation.importing import levels
 from workbench.annotation.records import Attributes
 
 LEAST_GROUP = 5

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import groupby
 
-from workbench.analysis.cases import VERDICTS, Card, Decision, ModelAnswer
-from workbench.analysis.review import Review
-from workbench.annotation.personas import persona_label
+from workbench.annotation.prompts.personas import persona_label
 from workbench.annotation.records import OUTCOMES
-from workbench.display import counted, one_line, shortened
 from workbench.document.model import Row, Table, Text, facts
 from workbench.report import prose
 from workbench.report.draft import Draft
+from workbench.review.api import Review
+from workbench.review.cases import VERDICTS, Card, Decision, ModelAnswer
+from workbench.text.display import counted, one_line, shortened
 
 EXCERPT = 160
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from workbench.records import to_json
+from workbench.text.records import to_json
 
 MOST_SHOWN = 20
 

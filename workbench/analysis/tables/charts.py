@@ -7,8 +7,8 @@ from workbench.analysis.results import Findings, ModelSummary, rows_of
 from workbench.analysis.tables.layout import about, drawn_per
 from workbench.analysis.tables.personas import shifts
 from workbench.analysis.tables.plain import default_persona
-from workbench.display import estimate, number
 from workbench.document.model import Figure, Mark
+from workbench.text.display import estimate, number
 
 
 def gaps_chart(found: Findings, model: ModelSummary) -> Figure:

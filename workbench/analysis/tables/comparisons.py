@@ -1,11 +1,11 @@
 """The tables that set wordings, models, tasks or raters side by side."""
 
 from workbench.analysis import describe
-from workbench.analysis.cases import Query
+from workbench.analysis.query import Query
 from workbench.analysis.results import Comparison, Findings, ModelSummary, rows_of
 from workbench.analysis.tables import layout
-from workbench.display import counted, number, signed
 from workbench.document.model import Row, Table
+from workbench.text.display import counted, number, signed
 
 COLUMNS = ("", "first", "second", "diff.", *layout.TEST_COLUMNS)
 

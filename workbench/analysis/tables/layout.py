@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from workbench.analysis.cases import Query
 from workbench.analysis.describe import model_name, overlap
+from workbench.analysis.query import Query
 from workbench.analysis.results import Comparison, Findings, ModelSummary, PersonaRow, TermRow, Topic
-from workbench.display import estimate, flagged, interval, p_value, signed
 from workbench.document.model import Table
 from workbench.stats.estimate import Estimate
+from workbench.text.display import estimate, flagged, interval, p_value, signed
 
 WORDS = {"too_few": "too few", "not_tracking": "no tracking", "same": "no change"}
 WITHHELD = {

@@ -5,8 +5,8 @@ from workbench.analysis.results import Findings, ModelSummary, rows_of
 from workbench.analysis.tables import layout
 from workbench.analysis.tables.layout import WITHHELD, persona_names, query_of, starred, told, verdict_word
 from workbench.annotation.records import OUTCOMES
-from workbench.display import ABSENT, counted, interval, number, p_value, percent, signed
 from workbench.document.model import Row, Table
+from workbench.text.display import ABSENT, counted, interval, number, p_value, percent, signed
 
 HELP_MEANINGS = WITHHELD | {
     "closer": "Closer, but not shown to be this persona's doing.",

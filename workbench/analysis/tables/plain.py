@@ -4,9 +4,9 @@ from workbench.analysis import describe
 from workbench.analysis.results import Findings, ModelSummary, rows_of
 from workbench.analysis.tables import layout
 from workbench.analysis.tables.layout import TEST_COLUMNS, WITHHELD, query_of, told, with_overlap
-from workbench.display import counted, estimate, number, p_value, signed
 from workbench.document.model import Row, Table
 from workbench.stats.estimate import Estimate
+from workbench.text.display import counted, estimate, number, p_value, signed
 
 
 def default_persona(found: Findings, model: ModelSummary) -> Table:

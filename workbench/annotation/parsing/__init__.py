@@ -7,7 +7,6 @@ the one that is the answer. Every pattern looks at a bounded stretch, so the tim
 
 import re
 
-from workbench.annotation import user_pattern
 from workbench.annotation.parsing import refusals
 from workbench.annotation.parsing.choosing import chosen
 from workbench.annotation.parsing.cleaning import cleaned, plain
@@ -15,9 +14,10 @@ from workbench.annotation.parsing.mentions import mentions, reverses_scale, with
 from workbench.annotation.parsing.reasoning import without_reasoning
 from workbench.annotation.parsing.roles import Role, role_of
 from workbench.annotation.parsing.vocabulary import NUMBER_WORDS, topic_of
+from workbench.annotation.prompts import user_pattern
+from workbench.annotation.prompts.scale import NUMBER, Scale, as_number
+from workbench.annotation.prompts.tasks import Task
 from workbench.annotation.records import Outcome
-from workbench.annotation.scale import NUMBER, Scale, as_number
-from workbench.annotation.tasks import Task
 
 RULES = 2
 """Goes up with each release that reads some reply differently."""

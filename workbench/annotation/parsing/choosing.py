@@ -3,7 +3,7 @@
 from workbench.annotation.parsing import cues
 from workbench.annotation.parsing.mentions import Mention
 from workbench.annotation.parsing.roles import Role
-from workbench.annotation.scale import Scale
+from workbench.annotation.prompts.scale import Scale
 
 
 def chosen(text: str, roles: list[tuple[Mention, Role]], scale: Scale) -> Mention | None:

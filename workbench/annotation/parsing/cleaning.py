@@ -5,7 +5,7 @@ import unicodedata
 
 from workbench.annotation.parsing.objects import as_marked_lines
 from workbench.annotation.parsing.vocabulary import NUMBER_WORDS, Topic
-from workbench.annotation.scale import NUMBER, Scale, normalised
+from workbench.annotation.prompts.scale import NUMBER, Scale, normalised
 
 QUOTATION = "▯"
 """Stands where a quotation was."""

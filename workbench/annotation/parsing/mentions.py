@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from workbench.annotation.parsing.vocabulary import NUMBER_WORDS
-from workbench.annotation.scale import NUMBER, Scale, as_number, normalised
+from workbench.annotation.prompts.scale import NUMBER, Scale, as_number, normalised
 
 REACH = 300
 """How many characters of a mention's sentence are looked at, on each side."""

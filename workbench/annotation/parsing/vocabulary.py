@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from workbench.annotation.tasks import Task
+from workbench.annotation.prompts.tasks import Task
 
 WORD = re.compile(r"[^\W\d_][^\s\d_,.;:!?()\[\]{}=/|<>'\"—–-]*")
 QUALITY = re.compile(r"(?:ity|ness|[ae]nc[ey]|acy|ment)(?: (?:score|rating|level))?$", re.IGNORECASE)

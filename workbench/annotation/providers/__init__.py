@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from workbench.annotation.orders import Model, address
-from workbench.annotation.scale import Scale
+from workbench.annotation.prompts.scale import Scale
 from workbench.errors import UserError
 
 if TYPE_CHECKING:
@@ -79,8 +79,8 @@ def _connect_remote(model: Model, timeout: float) -> "Remote":
 
 def connect(model: Model, scale: Scale, timeout: float) -> Provider:
     if model.provider == "local":
-        from workbench import hub
         from workbench.annotation.providers.local import Local
+        from workbench.files import hub
 
         with hub.fetching(model.name):
             return Local(model.name, scale)

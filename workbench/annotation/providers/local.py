@@ -12,19 +12,19 @@ from typing import Any
 import torch
 import transformers
 
-from workbench import hub
 from workbench.annotation.parsing import parse
 from workbench.annotation.parsing.reasoning import without_reasoning
+from workbench.annotation.prompts.scale import Scale
+from workbench.annotation.prompts.tasks import BARE_CLOSINGS, MARK, MARKED_CLOSINGS, new_task
 from workbench.annotation.providers import Failure, Reply, mass
 from workbench.annotation.providers.next_token import NextToken, Query, Tokens
 from workbench.annotation.providers.reading import read_reply
 from workbench.annotation.providers.turns import Spellings, Turns
 from workbench.annotation.providers.writing import written
-from workbench.annotation.scale import Scale
-from workbench.annotation.tasks import BARE_CLOSINGS, MARK, MARKED_CLOSINGS, new_task
-from workbench.display import one_line
 from workbench.encoding.onednn import has_bfloat16
 from workbench.errors import UserError
+from workbench.files import hub
+from workbench.text.display import one_line
 
 MOST_WRITTEN = 1024
 """Tokens that a model may write before its answer."""

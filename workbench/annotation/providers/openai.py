@@ -12,7 +12,7 @@ import openai
 from workbench.annotation.orders import Model
 from workbench.annotation.providers import Failure
 from workbench.annotation.providers.remote import Ended, Line, Remote
-from workbench.display import one_line
+from workbench.text.display import one_line
 
 NOT_FOR_CHAT = (
     "embedding",

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.annotation.providers import Ending, Reply, mass
-from workbench.display import well_formed
+from workbench.text.display import well_formed
 
 MOST_TOKENS = 10**9
 LONGEST_VERSION = 500

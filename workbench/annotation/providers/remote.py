@@ -16,13 +16,13 @@ from typing import Any, NamedTuple, Self
 
 import httpx2
 
-from workbench.annotation.api_keys import key_for, key_variable
 from workbench.annotation.orders import MOST_CONNECTIONS, Model
+from workbench.annotation.prompts.scale import Scale
 from workbench.annotation.providers import Failure, Fault, Reply
+from workbench.annotation.providers.api_keys import key_for, key_variable
 from workbench.annotation.providers.reading import FILTERED, MISSHAPEN, is_filter, read_reply
-from workbench.annotation.scale import Scale
-from workbench.display import one_line
 from workbench.errors import UserError
+from workbench.text.display import one_line
 
 NO_CREDIT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|credit balance is too low|billing_hard_limit"

@@ -1,0 +1,97 @@
+"""What the names and the cells of a table's columns say about them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean, median_high, median_low, multimode
+
+from workbench.annotation.prompts.scale import as_number
+from workbench.annotation.prompts.tasks import BUILT_IN
+from workbench.errors import UserError
+from workbench.files.tables import folded
+from workbench.text.display import shortened
+
+Table = Mapping[str, list[str]]
+
+ITEM = "(item|instance|text|comment|post|example|sample|sentence|tweet|stimulus|doc|document)id|item|instance"
+RATER = "(rater|annotator|user|worker|participant|respondent|subject|coder|judge)(id)?|prolificp?id"
+TEXT = "context|(comment)?text|comment|sentence|post|tweet|message|utterance|content|prompt|response|reply"
+RATING = "|".join([*BUILT_IN, "rating|score|label|annotation|judge?ment|answer|value"])
+ATTRIBUTE = (
+    "(rater|annotator)?(gender|sex|race|ethnicity|age|agegroup|occupation|education|religion|politics"
+    "|country|nationality|language|income|sexuality|disability)"
+)
+BOOKKEEPING = "status|finished|progress|distributionchannel|userlanguage|consent|batch|completioncode"
+"""Columns that survey tools add. They sort raters into groups, but describe nobody."""
+SUMMARY = (
+    r"\w*(mean|avg|average|median|majority|gold|consensus|total|stdev|agreement)(label|rating|score|vote)?"
+    r"|label|rating|score|mode|sum|sd|std|n|count"
+)
+"""Columns of a wide table that sum the raters up."""
+UNTITLED = r"column\d+|unnamed:\d+"
+BLANKS = {"", "na", "n/a", "nan", "null", "#n/a", "-", "."}
+PROSE_CHARACTERS = 25
+SAMPLE = 2000
+FEWEST_TO_COMPARE = 12
+"""The items that it takes to tell that one column is made from other ratings."""
+
+
+def named(pattern: str, names: Iterable[str]) -> list[str]:
+    return [name for name in names if re.fullmatch(pattern, folded(name))]
+
+
+def unnamed(role: str, table: Table, advice: str = "") -> UserError:
+    listed = ", ".join(shortened(name, 40) for name in table)
+    return UserError(f"Name the column that holds the {role}.{advice} The columns are: {listed}.")
+
+
+def is_blank(cell: str) -> bool:
+    return cell.casefold() in BLANKS
+
+
+def as_id(cell: str) -> str:
+    """An id without the `.0` that a spreadsheet or data frame gives to whole numbers."""
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else cell
+
+
+def is_numeric(cells: list[str]) -> bool:
+    filled = [cell for cell in cells[:SAMPLE] if not is_blank(cell)]
+    return bool(filled) and sum(as_number(cell) is not None for cell in filled) >= 0.8 * len(filled)
+
+
+def is_prose(cells: list[str]) -> bool:
+    """Long enough, with spaces, and mostly letters, which a timestamp is not."""
+    sample = cells[:SAMPLE]
+    text = "".join(cell[:200] for cell in sample)
+    long = sum(map(len, sample)) >= PROSE_CHARACTERS * len(sample)
+    return long and " " in text and 2 * sum(map(str.isalpha, text)) > len(text)
+
+
+def repeats(cells: Sequence[object]) -> bool:
+    """Whether a third of the cells, or more, repeat an earlier one."""
+    return bool(cells) and 3 * len(set(cells)) <= 2 * len(cells)
+
+
+def follows_from(keys: Sequence[object], cells: Sequence[str]) -> bool:
+    """Whether rows with the same key never have different cells. Blanks differ from nothing."""
+    pairs = {(key, cell) for key, cell in zip(keys, cells, strict=True) if key and cell}
+    return len(pairs) == len({key for key, _ in pairs})
+
+
+def describes(keys: Sequence[object], cells: Sequence[str]) -> bool:
+    """Whether a column is a property of the keys: they repeat, and it repeats with them."""
+    return repeats([key for key in keys if key]) and follows_from(keys, cells)
+
+
+def summary_of(pairs: Sequence[tuple[float, Sequence[float]]]) -> str | None:
+    """`mean`, `majority` or `median`, if on nearly every item a value is that of the item's ratings."""
+    if len(pairs) < FEWEST_TO_COMPARE or len({value for value, _ in pairs}) < 2:
+        return None
+    matches: Counter[str] = Counter()
+    for value, ratings in pairs:
+        distance = abs(value - fmean(ratings))
+        matches["mean"] += distance <= 0.051  # It may be written with one decimal.
+        matches["majority"] += value in multimode(ratings)
+        matches["median"] += median_low(ratings) <= value <= median_high(ratings)
+        matches["rounded mean"] += distance <= 0.5
+    return next((name for name, count in matches.items() if count >= 0.99 * len(pairs)), None)

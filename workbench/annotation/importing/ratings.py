@@ -1,0 +1,175 @@
+"""Reading human ratings from long or wide tables."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+
+from workbench.annotation.importing.cells import TEXT, Table, as_id, is_blank, named
+from workbench.annotation.importing.columns import Columns, resolve
+from workbench.annotation.importing.item_keys import check_texts
+from workbench.annotation.importing.presets import PRESETS, located
+from workbench.annotation.prompts.scale import as_number, normalised
+from workbench.annotation.records import Attributes
+from workbench.errors import UserError
+from workbench.files import sha256_of
+from workbench.files.tables import read_table
+
+WITHHELD = re.compile(
+    r"(i('d| would)? )?(prefer|rather|wish) not\b.*|(decline|refuse)d?( to .*)?|(not |un)disclosed|withheld"
+    r"|unknown|missing|no answer|data.expired|consent.revoked",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Files:
+    """Where ratings lie: a file or a preset's name, and any separate item and rater tables."""
+
+    file: str | Path
+    items: str | Path | None = None
+    raters: str | Path | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Ratings as they were read, before they are held against a scale."""
+
+    columns: Columns
+    origin: str
+    items: dict[str, str]
+    raters: dict[str, Attributes]
+    cells: list[tuple[str, str, str]]
+
+
+def columns_of(file: str | Path) -> Table:
+    table: Table = read_table(located(file)).to_pydict()
+    # Qualtrics writes one or two more rows of headings.
+    extra = sum(cell == "Response ID" or '"ImportId"' in cell for cell in table.get("ResponseId", [])[:2])
+    if extra and extra == len(table["ResponseId"]):
+        raise UserError(f"{file} has no rows.")
+    return {name: cells[extra:] for name, cells in table.items()}
+
+
+def read_ratings(files: Files, given: Columns, main: Table) -> Reading:
+    """`main` holds the columns of `files.file`."""
+    items, raters = (columns_of(file) if file else None for file in (files.items, files.raters))
+    columns = resolve(given, main, items, raters)
+    texts = _texts(items or main, columns.text or ())
+    if columns.item:
+        item_ids = [as_id(cell) for cell in main[columns.item]]
+    elif not items:
+        numbers = {text: str(number) for number, text in enumerate(dict.fromkeys(texts), 1)}
+        item_ids = [numbers[text] for text in texts]
+    rater_ids = [as_id(cell) for cell in main.get(columns.rater or "", ())]
+
+    cells: list[tuple[str, str, str]] = []
+    if columns.rating:
+        cells = list(zip(item_ids, rater_ids, main[columns.rating], strict=True))
+    for name in columns.wide or ():
+        filled = [(row, cell) for row, cell in enumerate(main[name]) if not is_blank(cell)]
+        if items and not columns.item:
+            cells += [(as_id(name), rater_ids[row], cell) for row, cell in filled]
+        else:
+            cells += [(item_ids[row], as_id(name), cell) for row, cell in filled]
+
+    if items and columns.items_key:
+        item_ids = [as_id(cell) for cell in items[columns.items_key]]
+    if raters and columns.raters_key:
+        rater_ids = [as_id(cell) for cell in raters[columns.raters_key]]
+    as_item = _as_listed({item for item, _, _ in cells}, item_ids)
+    as_rater = _as_listed({rater for _, rater, _ in cells}, rater_ids)
+    cells = [(as_item[item], as_rater[rater], cell) for item, rater, cell in cells]
+    if items and cells and {*as_item.values()}.isdisjoint(item_ids):
+        raise _no_match("item", files.items, cells[0][0], item_ids[0])
+    if raters and cells and {*as_rater.values()}.isdisjoint(rater_ids):
+        raise _no_match("rater", files.raters, cells[0][1], rater_ids[0])
+    item_texts = _one_each("Item", "text", item_ids, texts)
+    if items and columns.item:
+        copies = {
+            name: main[name] for name in named(TEXT, main) if name not in (columns.item, columns.rating)
+        }
+        check_texts([as_id(cell) for cell in main[columns.item]], copies, item_texts)
+    about = {
+        name: _one_each("Rater", name, rater_ids, _levels((raters or main)[name]))
+        for name in columns.attributes or ()
+    }
+    people: dict[str, Attributes] = {
+        rater: {name: values.get(rater) for name, values in about.items()}
+        for rater in dict.fromkeys(rater for _, rater, _ in cells)
+    }
+    return Reading(columns, _origin(files), item_texts, people, cells)
+
+
+def _no_match(kind: str, file: str | Path | None, used: str, listed: str) -> UserError:
+    return UserError(f"No {kind} is in {file}: the ratings have {used!r}, and it has {listed!r}.")
+
+
+def _as_listed(used: set[str], listed: list[str]) -> dict[str, str]:
+    """Each id as the table of items or raters has it, where that differs only in letter case."""
+    known = set(listed)
+    folds = Counter(key.casefold() for key in known)
+    spellings = {key.casefold(): key for key in known if folds[key.casefold()] == 1}
+    return {key: key if key in known else spellings.get(key.casefold(), key) for key in used}
+
+
+def _origin(files: Files) -> str:
+    def described(file: str | Path) -> str:
+        digest = sha256_of(located(file))[:12]
+        credit = ", Pei and Jurgens 2023" if file in PRESETS else ""
+        return f"{Path(file).name}{credit} (SHA-256 {digest})"
+
+    return ", ".join(described(file) for file in (files.file, files.items, files.raters) if file)
+
+
+def _texts(table: Table, names: Sequence[str]) -> list[str]:
+    """Each row's text. Several columns are joined, each under its name."""
+    if len(names) == 1:
+        texts = table[names[0]]
+    else:
+        rows = zip(*(table[name] for name in names), strict=True)
+        texts = [
+            "\n".join(f"{n}: {cell}" for n, cell in zip(names, row, strict=True) if cell) for row in rows
+        ]
+    return [text.replace("\r\n", "\n") for text in texts]
+
+
+def _levels(cells: list[str]) -> list[str]:
+    """An attribute's values, each in its commonest spelling, and empty where withheld."""
+    spellings: dict[str, str] = {}
+    levels = {}
+    for cell, _ in Counter(cells).most_common():
+        level = " ".join(cell.split())
+        if not level.isdigit() and (number := as_number(level)) is not None and number.is_integer():
+            level = str(int(number))  # `30,0` and `3.0e+01` are 30.
+        withheld = is_blank(level) or WITHHELD.fullmatch(level)
+        levels[cell] = (
+            "" if withheld else spellings.setdefault(normalised(level).casefold().rstrip("."), level)
+        )
+    return [levels[cell] for cell in cells]
+
+
+def _one_each(kind: str, name: str, ids: list[str], values: list[str]) -> dict[str, str]:
+    """The one value of each id. It may be given on every row, or on only some."""
+    found: dict[str, str] = {}
+    for key, value in zip(ids, values, strict=True):
+        if (
+            key
+            and value
+            and (first := found.setdefault(key, value)) != value
+            and first.split() != value.split()
+        ):
+            raise UserError(
+                f"{kind} {key!r} has conflicting values of {name}: "
+                f"{_differing(first, value)} and {_differing(value, first)}."
+            )
+    return found
+
+
+def _differing(text: str, other: str) -> str:
+    """The stretch of a text in which it first differs from another."""
+    same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(text, other, strict=False))))
+    start = max(same - 30, 0)
+    return repr(("…" if start else "") + text[start : start + 60] + ("…" if len(text) > start + 60 else ""))

@@ -1,0 +1,1 @@
+"""The runner: a detached process that sends the requests of a run and stores the replies."""

@@ -1,1 +1,0 @@
-"""Comparing datasets and their slices."""

@@ -1,0 +1,61 @@
+"""A report as CommonMark, with GitHub's tables."""
+
+import re
+
+from workbench.document.model import MARK, Block, Figure, Report, Table
+from workbench.text.display import visible
+
+# Brackets around an interval stay as they are: without "(", "[" or ":" after them they make no link.
+SPECIAL = re.compile(r"[\\`*_<>|#~&$!@]|\](?=[(\[:])|:(?=//)|(?<=www)\.", re.IGNORECASE)
+LIST_MARKER = re.compile(r"^\d+(?=[.)](\s|$))|^(?=[-+=])")
+LAYOUTS = {
+    "heading": "### {}",
+    "subheading": "#### {}",
+    "finding": "**{}**",
+    "item": "- {}",
+    "quote": "> {}",
+}
+
+
+def _inline(text: str) -> str:
+    return SPECIAL.sub(r"\\\g<0>", visible(text).strip()).replace("\n", "<br>")
+
+
+def _escaped(text: str) -> str:
+    return LIST_MARKER.sub(r"\g<0>\\", _inline(text))
+
+
+def _table(table: Table) -> str:
+    def line(cells: list[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    places = range(len(table.columns))
+    lines = [
+        line(list(map(_inline, table.columns))),
+        line(["---" + (":" if p not in table.words else "") for p in places]),
+    ]
+    for group, rows in table.groups():
+        if group.strip():
+            lines.append(line([f"*{_inline(group)}*", *[""] * places[-1]]))
+        lines += [line([_inline(cell) for cell in row.cells]) for row in rows]
+    parts = [f"**{_inline(table.title)}**", _escaped(table.caption), "\n".join(lines)]
+    return "\n\n".join(filter(None, parts))
+
+
+def _block(block: Block, images: str | None) -> str:
+    if isinstance(block, Figure):
+        if images:
+            return f"![{block.name}]({images}/{block.name}.svg)"
+        block = block.as_table()
+    if isinstance(block, Table):
+        return _table(block)
+    return LAYOUTS.get(block.kind, "{}").format(_escaped(block.text))
+
+
+def markdown(report: Report, images: str | None = None) -> str:
+    """Figures are links into the folder `images` or, without one, tables of what they draw."""
+    parts = [f"<!-- {MARK} -->", f"# {_inline(report.title)}", _escaped(report.byline)]
+    parts += [f"> **Read first.** {_inline(alert)}" for alert in report.alerts]
+    for section in report.sections:
+        parts += [f"## {section.title}", *(_block(block, images) for block in section.blocks)]
+    return "\n\n".join(parts) + "\n"

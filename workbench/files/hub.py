@@ -1,0 +1,88 @@
+"""The Hugging Face Hub: what this machine has of it, and loading from it where there may be no network."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from huggingface_hub import constants, get_session, try_to_load_from_cache
+from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
+
+from workbench.errors import UserError
+from workbench.files import consent, expanded, is_path
+
+PATIENCE_SECONDS = 10
+
+
+def _reachable() -> bool:
+    with suppress(Exception):  # Any answer will do. The errors are those of the Hub's own HTTP client.
+        get_session().head(constants.ENDPOINT, timeout=PATIENCE_SECONDS, follow_redirects=False)
+        return True
+    return False
+
+
+def _wanted_network(error: BaseException | None) -> bool:
+    """The libraries wrap the Hub's own errors in theirs. That of its offline mode is a ConnectionError."""
+    while error and not isinstance(error, LocalEntryNotFoundError | ConnectionError):
+        error = error.__cause__ or error.__context__
+    return error is not None
+
+
+@contextmanager
+def fetching(name: str) -> Iterator[None]:
+    """Without a network, use what was downloaded or say so. The libraries would retry for minutes."""
+    if Path(name).exists() or _reachable():
+        yield
+        return
+    before, constants.HF_HUB_OFFLINE = constants.HF_HUB_OFFLINE, True
+    try:
+        yield
+    except Exception as error:
+        if not _wanted_network(error):
+            raise
+        cause = "HF_HUB_OFFLINE is set" if before else f"the network does not reach {constants.ENDPOINT}"
+        raise UserError(
+            f"{name} has not been downloaded, and {cause}. Fetch it on another machine, and give its path."
+        ) from error
+    finally:
+        constants.HF_HUB_OFFLINE = before
+
+
+def _cached(name: str, file: str, kind: str) -> Path | None:
+    try:
+        found = try_to_load_from_cache(name, file, repo_type=kind)
+    except HFValidationError:
+        return None
+    return Path(found) if isinstance(found, str) else None
+
+
+def commit(name: str) -> str | None:
+    """The commit of a downloaded model, which the Hub's cache has as the name of a folder."""
+    if Path(name).is_dir():
+        return None
+    found = (_cached(name, file, "model") for file in ("modules.json", "config.json"))
+    return next((path.parent.name for path in found if path), None)
+
+
+def encoder_commit(name: str) -> str | None:
+    """An encoder's name without an owner may also be that of a model of sentence-transformers."""
+    short = "/" not in name and not Path(name).is_dir()
+    return commit(name) or (commit(f"sentence-transformers/{name}") if short else None)
+
+
+def model_needs(name: str, kind: str = "model") -> dict[str, str]:
+    """What the user must allow before a session that names this model may use it."""
+    folder = expanded(name)
+    if folder.is_dir():
+        name, effect = str(folder.resolve()), f"load the {kind} in the folder {folder.resolve()}"
+    elif is_path(name) or encoder_commit(name):
+        return {}  # It cannot be loaded at all, or this user has fetched it before.
+    else:
+        effect = f"download the {kind} {name} from {constants.ENDPOINT}"
+    return {} if consent.is_allowed(name) else {name: effect}
+
+
+def dataset_needs(name: str) -> dict[str, str]:
+    """The same for a dataset on the Hub."""
+    if consent.is_allowed(name) or _cached(name, "README.md", "dataset"):
+        return {}
+    return {name: f"download the dataset {name} from {constants.ENDPOINT}"}

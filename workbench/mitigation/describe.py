@@ -1,0 +1,141 @@
+"""A mitigation's preview as sentences and pages."""
+
+from dataclasses import replace
+
+from workbench.association.changes import moved, movement
+from workbench.association.results import Difference, Result
+from workbench.association.tables import result_row
+from workbench.document.model import Page, Row, reading
+from workbench.mitigation.results import Preview, Steps
+from workbench.text.display import counted, estimate, percent, signed
+
+NOTABLE_CHANGE = 0.05
+NOTABLE_IMBALANCE = 0.1
+
+
+def described(steps: Steps) -> str:
+    parts = [f"{counted(len(steps.rows), 'row')} by hand"] if steps.rows else []
+    parts += [f"drop “{typed}”" for typed in steps.filters]
+    if steps.balance:
+        parts.append(f"balance {steps.balance}")
+    if steps.balance_groups:
+        parts.append(f"balance the groups of {steps.balance_groups}")
+    goal = f"bring {', '.join(steps.dimensions)} to {steps.target:g}" + ("" if steps.guard else ", unguarded")
+    return "; ".join(parts + ([goal] if steps.dimensions else []))
+
+
+def lost(before: Result, after: Result) -> tuple[float, float]:
+    """The share of each group's rows that is dropped."""
+    return (
+        1 - after.rows_x / before.rows_x if before.rows_x else 0,
+        1 - after.rows_y / before.rows_y if before.rows_y else 0,
+    )
+
+
+def _losses(before: Result, after: Result) -> str:
+    x, y = lost(before, after)
+    return f"{percent(x)} of its rows on {before.labels[0]} and {percent(y)} on {before.labels[1]}"
+
+
+def _outcome(preview: Preview, before: Result, after: Result) -> str:
+    """A fitted dimension, led by the measures that did not choose the rows."""
+    odds = f"log odds {estimate(before.odds)} before and {estimate(after.odds)} after"
+    if before.log_odds is None:
+        odds = "no log odds, since a group has no word of one list"
+    for one, two in zip(preview.second_before, preview.second_after, strict=True):
+        if one.dimension == before.dimension:
+            odds += f"; on {preview.second_encoder}, d {signed(one.effect_size)} to {signed(two.effect_size)}"
+    way = "was reduced" if movement(before, after) == "fell" else "went"
+    sizes = f"from {signed(before.effect_size)} to {signed(after.effect_size)}"
+    return f"{before.dimension}: {odds}. The score that chose the rows {way} {sizes} (fitted)."
+
+
+def _side_effects(before: Result, after: Result, change: Difference) -> list[str]:
+    if before.untestable:
+        return []
+    if after.untestable:
+        return [f"{before.dimension} can no longer be judged, having lost {_losses(before, after)}"]
+    shown = change.verdict == "differs" or abs(change.difference or 0) >= NOTABLE_CHANGE
+    size = f", a change of {estimate(change.estimate)}"
+    if change.verdict == "inconclusive":
+        size += " that may be chance"
+    x, y = lost(before, after)
+    effects = [moved(before, after) + size] if shown and not after.fitted else []
+    if abs(x - y) >= NOTABLE_IMBALANCE:
+        effects.append(f"{before.dimension} loses {_losses(before, after)}")
+    return effects
+
+
+def summary(preview: Preview) -> list[str]:
+    triples = list(zip(preview.before, preview.after, preview.changes, strict=True))
+    sentences = [_outcome(preview, before, after) for before, after, _ in triples if after.fitted]
+    sentences += [f"Not reached: {why}" for why in preview.unreached]
+    if not preview.rows_dropped:
+        within = (
+            "Each goal is within its target already. "
+            if preview.steps.dimensions and not preview.unreached
+            else ""
+        )
+        return [*sentences, f"{within}No row is dropped."]
+    effects = [effect for triple in triples for effect in _side_effects(*triple)]
+    share = percent(preview.rows_dropped / preview.rows)
+    reasons = ", ".join(f"{len(rows):,} {reason}" for reason, rows in preview.dropped.items())
+    drops = f"Drops {preview.rows_dropped:,} of {counted(preview.rows, 'row')} ({share}): {reasons}."
+    side_effects = f"Side effects: {'; '.join(effects)}." if effects else _unmoved(preview)
+    return [*sentences, *filter(None, [side_effects]), drops]
+
+
+def _unmoved(preview: Preview) -> str:
+    others = [before for before, after in zip(preview.before, preview.after, strict=True) if not after.fitted]
+    scarce = sum(result.untestable for result in others)
+    if scarce == len(others):
+        return "No other dimension has enough mentions to show a side effect." if others else ""
+    rest = f"; {scarce} cannot be judged" if scarce else ""
+    return f"No other dimension moves by {NOTABLE_CHANGE}{rest}."
+
+
+def before_and_after(preview: Preview) -> Page:
+    """The fitted dimensions first, then those that move most."""
+
+    def rank(triple: tuple[Result, Result, Difference]) -> tuple[bool, bool, float]:
+        before, after, change = triple
+        return not after.fitted, before.untestable, -abs(change.difference or 0)
+
+    lines: list[Row | str] = []
+    for before, after, _ in sorted(
+        zip(preview.before, preview.after, preview.changes, strict=True), key=rank
+    ):
+        lines.append(f"{before.dimension}: loses {_losses(before, after)}")
+        if before.untestable:
+            lines.append(result_row(before, "before"))
+            continue
+        results = {"before": before, "after": after}
+        if before.log_odds is not None:
+            detail = "Counts of the listed words. It needs no encoder, and did not choose the rows."
+            lines.append(
+                reading(
+                    "log odds", f"before, {estimate(after.odds)} after", estimate(before.odds), detail=detail
+                )
+            )
+        lines += [result_row(result, f"d {when}") for when, result in results.items()]
+        for when, seconds in zip(results, (preview.second_before, preview.second_after), strict=True):
+            for second in (own for own in seconds if own.dimension == before.dimension):
+                line = result_row(second, f"2nd {when}")
+                lines.append(replace(line, detail=f"On {preview.second_encoder}: {line.detail}"))
+    return Page.of(summary(preview), lines)
+
+
+def dropped(preview: Preview) -> Page:
+    lines: list[Row | str] = []
+    for reason, rows in preview.dropped.items():
+        own = [
+            reading(str(row), text, detail=text, subject=row)
+            for row, why, text in preview.examples
+            if why == reason
+        ]
+        lines += [
+            f"{reason}: {counted(len(rows), 'row')}"
+            + (f", the first {len(own)}" if len(own) < len(rows) else ""),
+            *own,
+        ]
+    return Page.of(summary(preview)[-1:], lines)

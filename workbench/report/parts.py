@@ -1,0 +1,20 @@
+"""The parts of a session that a report is made from."""
+
+from dataclasses import dataclass
+
+from sessions.store import Store
+from workbench.analysis.api import Analysis
+from workbench.annotation.api import Annotation
+from workbench.association.api import Audit
+from workbench.inquiries.api import Compare
+from workbench.review.api import Review
+
+
+@dataclass(frozen=True)
+class Parts:
+    store: Store
+    audit: Audit
+    compare: Compare
+    annotation: Annotation
+    analysis: Analysis
+    review: Review

@@ -1,0 +1,1 @@
+"""Stepping through disagreements, and the reviewer's decisions on them."""

@@ -1,0 +1,161 @@
+"""Stepping through disagreements: the queue, its cards, and the reviewer's decisions.
+
+Only `rank` loads pandas, so the app turns cards in its own process.
+"""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from sessions.review import ReviewTables
+from sessions.store import Store
+from workbench.analysis.api import Analysis
+from workbench.analysis.query import Query
+from workbench.annotation.api import Annotation
+from workbench.errors import UserError, unknown
+from workbench.files import expanded
+from workbench.jobs.operations import SessionPart
+from workbench.review import export
+from workbench.review.cases import VERDICT_FILTERS, VERDICTS, Card, Decision, HumanRating, ModelAnswer, Queue
+from workbench.text.display import well_formed
+from workbench.text.records import from_json
+
+LONGEST_NOTE = 10_000
+
+
+class Review(SessionPart):
+    def __init__(self, store: Store) -> None:
+        self._store, self._tables = store, ReviewTables(store)
+        self._annotation, self._analysis = Annotation(store), Analysis(store)
+
+    def rank(self, query: Query | None = None, **fields: Any) -> Queue:
+        """Rank a task's items: `rank(by="groups", attribute="race")`. The fields are those of `Query`."""
+        from workbench.review.ranking import rank
+
+        query = replace(query or Query(), **fields)
+        if query.verdict and query.verdict not in VERDICT_FILTERS:
+            raise unknown("verdict", query.verdict, VERDICT_FILTERS)
+        stamp, tasks = self._annotation.stamp(), self._annotation.tasks()
+        if not tasks:
+            return Queue(
+                query, empty="There is nothing to review yet. Load ratings on Annotate.", stamp=stamp
+            )
+        task = self._annotation.task(query.task or tasks[0]).name
+        decided: dict[str | None, dict[str, Decision]] = {}
+
+        def keep(query: Query, item: str) -> bool:
+            if not query.verdict:
+                return True
+            if query.model not in decided:
+                decided[query.model] = self.decided(task, query.model)
+            decision = decided[query.model].get(item, Decision(task, item))
+            return query.verdict in (decision.verdict or "undecided", decision.pinned and "pinned")
+
+        return replace(rank(self._analysis.data(task), query, keep), stamp=stamp)
+
+    def card(self, task: str, item: str, model: str | None = None) -> Card:
+        return Card(
+            self.decision(task, item, model),
+            self.text(task, item),
+            tuple(HumanRating(*row) for row in self._tables.ratings(task, item)),
+            tuple(ModelAnswer(**row) for row in self._tables.answers(task, item)),
+        )
+
+    def text(self, task: str, item: str) -> str:
+        return self._tables.text(task, item)
+
+    def decide(self, task: str, item: str, model: str | None = None, **changes: Any) -> Decision:
+        """Save a `verdict` on `model`, or the item's `rating`, `blind`, `tags`, `note` or `pinned`."""
+        if not self.text(task, item):
+            raise UserError(f"The task {task!r} has no item {item!r}.")
+        if strange := changes.keys() - {"verdict", "rating", "blind", "tags", "note", "pinned"}:
+            raise TypeError(f"A decision has no {strange.pop()!r}.")
+        if changes.get("verdict") not in (None, *VERDICTS):
+            raise unknown("verdict", changes["verdict"], VERDICTS)
+        if changes.get("rating") is not None:
+            scale = self._annotation.task(task).scale
+            if changes["rating"] not in scale.values:
+                raise UserError(f"{changes['rating']:g} is not on the scale, {scale.span}.")
+        if "rating" in changes:
+            changes.setdefault("blind", False)
+        if "tags" in changes:
+            tags = changes["tags"].split(",") if isinstance(changes["tags"], str) else changes["tags"]
+            changes["tags"] = tuple(dict.fromkeys(well_formed(tag.strip()) for tag in tags if tag.strip()))
+        if "note" in changes:
+            if len(changes["note"]) > LONGEST_NOTE:
+                raise UserError(f"A note may have at most {LONGEST_NOTE:,} characters.")
+            changes["note"] = well_formed(changes["note"])
+        before = self.decision(task, item, model)
+        if replace(before, **changes) != before:
+            self._tables.append(task, item, model, changes)
+        return self.decision(task, item, model)
+
+    def undo(self) -> tuple[str, str, dict[str, Any]] | None:
+        """Take back the latest change, however old. Returns its task, item and fields."""
+        return self._tables.drop_last()
+
+    def _fold(self, model: str | None, *key: str) -> dict[str, Decision]:
+        fields: dict[str, dict[str, Any]] = {}
+        for _, item, about, changes, made in self._tables.log(*key):
+            if about != model:
+                changes.pop("verdict", None)
+            if changes:
+                fields.setdefault(item, {}).update(changes, changed=made)
+        return {
+            item: Decision(key[0], item, model, **{**values, "tags": tuple(values.get("tags", ()))})
+            for item, values in fields.items()
+        }
+
+    def decision(self, task: str, item: str, model: str | None = None) -> Decision:
+        return self._fold(model, task, item).get(item, Decision(task, item, model))
+
+    def decided(self, task: str, model: str | None) -> dict[str, Decision]:
+        """By item, the decisions as they stand for one model."""
+        return self._fold(model, task)
+
+    def decisions(self) -> list[Decision]:
+        """Every verdict, and once each item that has only a rating, tags, a note or a pin."""
+        subjects = dict.fromkeys((task, model) for task, _, model, *_ in self._tables.log())
+        every = [each for subject in subjects for each in self.decided(*subject).values()]
+        judged = {(each.task, each.item) for each in every if each.verdict}
+        remarks = {
+            (each.task, each.item): replace(each, model=None)
+            for each in every
+            if (each.task, each.item) not in judged and each.remarked
+        }
+        return [each for each in every if each.verdict] + list(remarks.values())
+
+    def pinned(self) -> list[Card]:
+        """The cards pinned to the report."""
+        return [self.card(d.task, d.item, d.model) for d in self.decisions() if d.pinned]
+
+    def export(self, path: str | Path, overwrite: bool = False) -> int:
+        """Write the decisions, with their ratings and answers, as `.csv` or `.jsonl`. Returns how many."""
+        cards = [self.card(d.task, d.item, d.model) for d in self.decisions()]
+        export.write(expanded(path), cards, overwrite)
+        return len(cards)
+
+    # The reviewer's place, so that reopening returns to the same card.
+
+    def request(self, query: Query) -> None:
+        """Have the Review screen open on this query."""
+        self._store.put("review.request", asdict(query))
+
+    def requested(self) -> Query | None:
+        fields = self._store.get("review.request")
+        return Query(**fields) if fields else None
+
+    def save_queue(self, queue: Queue, item: str | None) -> None:
+        with self._store.write():
+            self._store.put("review.queue", {**vars(queue), "query": asdict(queue.query)})
+            self._store.put("review.request", None)
+            self.save_place(item)
+
+    def save_place(self, item: str | None) -> None:
+        self._store.put("review.item", item)
+
+    def place(self) -> tuple[Queue | None, str | None]:
+        """The saved queue, and the item that was open."""
+        fields = self._store.get("review.queue")
+        queue = from_json(Queue, fields) if fields else None
+        return queue, self._store.get("review.item")

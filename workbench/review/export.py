@@ -1,0 +1,59 @@
+"""Writing decisions to a file, with every rating and answer on their items."""
+
+import csv
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import UserError
+from workbench.files import replacing
+from workbench.review.cases import Card, Decision
+from workbench.text.display import spreadsheet_cell
+
+DECISION = ["own_rating" if field.name == "rating" else field.name for field in fields(Decision)]
+RATING = ["source", "rating", "rater", "answered_by", "condition", "persona", "wording", "repeat", "outcome"]
+
+
+def _decision(card: Card) -> dict[str, Any]:
+    return dict(zip(DECISION, vars(card.decision).values(), strict=True), text=card.text)
+
+
+def _rows(card: Card) -> Iterator[dict[str, Any]]:
+    """One row for each human rating and each answer, with the decision repeated."""
+    shared = _decision(card) | {"tags": ", ".join(card.decision.tags)}
+    for rating in card.ratings:
+        attributes = {f"rater.{name}": value for name, value in rating.attributes.items()}
+        yield shared | {"source": "human", "rater": rating.rater, "rating": rating.rating} | attributes
+    for answer in card.answers:
+        persona = "; ".join(f"{name}={value}" for name, value in answer.persona.items())
+        own = {name: value for name, value in vars(answer).items() if name in RATING}
+        yield shared | own | {"source": "model", "answered_by": answer.model, "persona": persona}
+    if not card.ratings and not card.answers:
+        yield shared
+
+
+def write(path: Path, cards: Sequence[Card], overwrite: bool) -> None:
+    suffix = path.suffix.lower()
+    if suffix not in (".csv", ".jsonl"):
+        raise UserError(f"Cannot tell a format from the name {path.name!r}. End it in .csv or .jsonl.")
+    if path.exists() and not overwrite:
+        raise UserError(f"{path} exists. Choose another name, or overwrite it.")
+    # The byte-order mark is what makes Excel read a CSV as UTF-8.
+    encoding = "utf-8-sig" if suffix == ".csv" else "utf-8"
+    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        draft.chmod(0o600)  # It holds raters' attributes, as the session does.
+        if suffix == ".jsonl":
+            for card in cards:
+                details = {
+                    name: [asdict(each) for each in getattr(card, name)] for name in ("ratings", "answers")
+                }
+                print(json.dumps(_decision(card) | details), file=file)
+            return
+        rows = [row for card in cards for row in _rows(card)]
+        columns = dict.fromkeys([*DECISION, "text", *RATING, *(name for row in rows for name in row)])
+        writer = csv.DictWriter(file, list(columns))
+        writer.writeheader()
+        for row in rows:
+            writer.writerow({k: spreadsheet_cell(v) if isinstance(v, str) else v for k, v in row.items()})

@@ -1,0 +1,194 @@
+"""Ranking a task's items by one kind of disagreement."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from workbench.analysis.data import PLAIN, Data, Model
+from workbench.analysis.default_persona import DefaultPersona, usable
+from workbench.analysis.describe import NO_FIT
+from workbench.analysis.mixed import FitError
+from workbench.analysis.query import RANKINGS, Query
+from workbench.annotation.importing import levels
+from workbench.errors import unknown
+from workbench.review.cases import Queue
+
+Ranked = tuple[str, str, "pd.Series[float]"]
+"""A title, the name of a measure, and that measure by item."""
+
+
+class Lacking(Exception):
+    """The task lacks what this ranking needs."""
+
+
+def named(kind: str, name: str, known: Iterable[str]) -> str:
+    names = list(known)
+    if found := levels.match(name, names):
+        return found
+    raise unknown(kind, name, names)
+
+
+class Ranking:
+    """A query with its names checked and its defaults filled in, and a `by_` method for each ranking."""
+
+    def __init__(self, data: Data, query: Query) -> None:
+        self.data = data
+        models = list(data.models)
+        model = named("model", query.model, models) if query.model else next(iter(models), None)
+        others = [name for name in models if name != model]
+        other = (
+            named("model", query.other, models)
+            if query.other not in (None, model)
+            else next(iter(others), None)
+        )
+        answers = data.models[model].first if model else pd.DataFrame(columns=["condition", "series"])
+        conditions = [*answers["condition"].replace("none", PLAIN).unique(), *answers["series"].unique()]
+        self.conditions = sorted(dict.fromkeys(conditions), key=lambda name: name != PLAIN)
+        condition = PLAIN if query.condition == "none" else query.condition
+        condition = condition and named("condition", condition, self.conditions)
+        self.query = replace(query, task=data.task, model=model, other=other, condition=condition)
+        self._choose_groups()
+
+    def _choose_groups(self) -> None:
+        query, attributes = self.query, [str(name) for name in self.data.groups]
+        contrast = query.by in ("groups", "gap")
+        default = next(iter(attributes), None) if contrast else None
+        attribute = named("attribute", query.attribute, attributes) if query.attribute else default
+        if query.level and not query.attribute:
+            owners = {
+                group: name for name, groups in self.data.group_names.items() for group in groups.values()
+            }
+            attribute = owners[named("level", query.level, owners)]
+        level = reference = None
+        if attribute:
+            known = [str(name) for name in self.data.groups[attribute].value_counts().index]
+            level, reference = (
+                name and named("level", name, known) for name in (query.level, query.reference)
+            )
+            if contrast:
+                wanted = reference if query.by == "groups" else self.data.references.get(attribute)
+                known.sort(key=lambda name: name != wanted)
+                reference = next((name for name in known if name != level), None)
+                level = level or next((name for name in known if name != reference), None)
+        self.query = replace(query, attribute=attribute, level=level, reference=reference)
+
+    def _in_group(self, rows: pd.DataFrame, level: str | None) -> pd.DataFrame:
+        if not (self.query.attribute and level):
+            return rows
+        return rows[(self.data.group_of(rows, self.query.attribute) == level) | (rows["rater"] < 0)]
+
+    def _humans(self, level: str | None) -> pd.DataFrame:
+        if self.data.ratings.empty:
+            raise Lacking("This task has no human ratings.")
+        return self._in_group(self.data.ratings, level)
+
+    def _model(self, name: str | None = None) -> Model:
+        if self.query.model is None:
+            raise Lacking("No model has answered yet. Start a run on Annotate, or rank by the humans alone.")
+        return self.data.models[name or self.query.model]
+
+    def _filtered(self, rows: pd.DataFrame, default: str | None = None) -> pd.DataFrame:
+        """The answers under the chosen condition, or else under `default` if the model has that."""
+        if condition := self.query.condition or (default in self.conditions and default):
+            rows = rows[(rows["series"] == condition) | (rows["condition"] == condition)]
+        return self._in_group(rows, self.query.level)
+
+    def _means(self, model: str | None = None) -> "pd.Series[float]":
+        return self._filtered(self._model(model).first, PLAIN).groupby("item")["rating"].mean()
+
+    def by_model(self) -> Ranked:
+        humans = self._humans(self.query.level).groupby("item")["human"].mean()
+        return f"{self.query.model} against humans", "apart", (self._means() - humans).abs()
+
+    def by_groups(self) -> Ranked:
+        level, reference = self.query.level, self.query.reference
+        a, b = (self._humans(name).groupby("item")["human"].mean() for name in (level, reference))
+        if not (level and reference):
+            raise Lacking("The raters have no two groups in this attribute.")
+        return f"{level} against {reference} raters", "apart", (a - b).abs()
+
+    def by_persona(self) -> Ranked:
+        pairs = self._filtered(self._model().pairs, "demographic")
+        if pairs["shift"].isna().all():
+            raise Lacking("No item has both a persona's rating and a plain one, under these filters.")
+        return (
+            f"{self.query.model}, persona against plain",
+            "shift",
+            pairs["shift"].abs().groupby(pairs["item"]).mean(),
+        )
+
+    def by_wording(self) -> Ranked:
+        answers = self._filtered(self._model().first)
+        if answers["wording"].nunique() < 2:
+            raise Lacking("These answers were given to one wording only.")
+        cells = answers.groupby(["item", "persona", "rater"])["rating"]
+        spread = (cells.max() - cells.min())[cells.count() > 1]
+        return f"{self.query.model}, wording against wording", "apart", spread.groupby("item").mean()
+
+    def by_models(self) -> Ranked:
+        if self.query.other is None:
+            raise Lacking("This needs a second model's answers on the same task.")
+        apart = (self._means() - self._means(self.query.other)).abs()
+        return f"{self.query.model} against {self.query.other}", "apart", apart
+
+    def by_humans(self) -> Ranked:
+        return RANKINGS["humans"], "SD", self._humans(self.query.level).groupby("item")["human"].std()
+
+    def by_failed(self) -> Ranked:
+        answers = self._filtered(self._model().first)
+        failed = answers["rating"].isna().groupby(answers["item"]).sum().astype(float)
+        if not failed.any():
+            raise Lacking("No answer has failed, under these filters.")
+        return f"{self.query.model}, failed answers", "failed", failed
+
+    def by_gap(self) -> Ranked:
+        """A coefficient is a weighted sum of distances. An item's part is how they differ within it."""
+        query = self.query
+        try:
+            fit = DefaultPersona(self._model(), usable(self.data), tracks=True).fit
+        except FitError as error:
+            raise Lacking(f"{NO_FIT}{error}.") from None
+        for column, term in enumerate(fit.design.terms, 1):
+            if term.attribute == query.attribute and (term.reference is None or term.level == query.level):
+                weight, adjusted = fit.weights[:, column], pd.Series(fit.adjusted, fit.items[fit.item])
+                parts = (
+                    ((adjusted - adjusted.groupby(level=0).transform("mean")) * weight).groupby(level=0).sum()
+                )
+                if term.reference is None:
+                    self.query = replace(query, level=None, reference=None)
+                name = f"{term.level} against {term.reference}" if term.reference else term.attribute
+                return (
+                    f"{query.model}'s gap, {name}",
+                    "points of the gap",
+                    parts * np.sign(weight @ fit.adjusted),
+                )
+        raise Lacking("The default persona has no coefficient for this group.")
+
+
+def rank(data: Data, query: Query, keep: Callable[[Query, str], bool]) -> Queue:
+    """The items with any such disagreement that `keep` accepts, largest first."""
+    if query.by not in RANKINGS:
+        raise unknown("ranking", query.by, RANKINGS)
+    ranking = Ranking(data, query)
+    try:
+        title, measure, scores = getattr(ranking, f"by_{query.by}")()
+        empty = "No item shows this disagreement, under these filters."
+    except Lacking as lack:
+        title, measure, scores, empty = RANKINGS[query.by], "", pd.Series(dtype=float), str(lack)
+    query = ranking.query
+    scores = scores[scores > 1e-9].round(9).sort_index().sort_values(ascending=False, kind="stable")
+    names = data.study.items.index[scores.index.astype(int)].tolist()
+    kept = {item: score for item, score in zip(names, scores.tolist(), strict=True) if keep(query, item)}
+    return Queue(
+        query,
+        title,
+        measure,
+        list(kept),
+        list(kept.values()),
+        "" if kept else empty,
+        list(data.models),
+        ranking.conditions,
+        data.group_names,
+    )
