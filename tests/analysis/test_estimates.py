@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from workbench.analysis.agreement import alpha_between, alpha_within
 from workbench.analysis.default_persona import consensus
-from workbench.analysis.estimates import difference, hc3, independent, mean
-from workbench.analysis.summary import rank_correlation
 from workbench.annotation.importing import levels
+from workbench.stats.estimate import difference
+from workbench.stats.ordinal import alpha_between, alpha_within, rank_correlation
+from workbench.stats.regression import hc3, independent, mean
 
 seeds = st.integers(0, 10_000)
 

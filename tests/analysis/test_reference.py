@@ -6,9 +6,9 @@ import pytest
 
 from tests.analysis.simulated import only
 from workbench.analysis.default_persona import DefaultPersona, usable
-from workbench.analysis.estimates import hc3
 from workbench.analysis.mixed import fit_mixed
 from workbench.analysis.results import Setup
+from workbench.stats.regression import hc3
 
 BLACK = "Black or African American"
 

@@ -9,13 +9,14 @@ from scipy import stats
 
 import workbench
 from workbench.association.corpus_weat import Design
-from workbench.association.encoder_weat import encoder_weat, permutation_test
+from workbench.association.encoder_weat import encoder_weat
 from workbench.association.lexicon import Dimension, WordList
 from workbench.association.lexicon_files import load_lexicon
 from workbench.association.plan import rows_for_power
 from workbench.association.random_lists import Moments
 from workbench.association.results import Result, judged
 from workbench.stats.estimate import holm
+from workbench.stats.permutation import permutation_test
 
 seeds = st.integers(0, 10_000)
 

@@ -13,6 +13,7 @@ from workbench.association.lexicon import Dimension, Lexicon, WordList
 from workbench.association.lexicon_files import load_lexicon
 from workbench.inquiries.challenge import describe, missed
 from workbench.inquiries.challenge.encoder_measures import SEAT_TEMPLATES, encoder_measures, unit
+from workbench.stats.discoveries import q_values
 
 # From WEFE 1.0.1, each metric's `run_query` on the same unit vectors: RND, ECT and RIPA on A and on B, MAC,
 # and RNSB with holdout=False and liblinear's tol=1e-10.
@@ -38,7 +39,7 @@ def test_encoder_measures_equal_wefes_on_glove(shared_data):
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=30))
 def test_q_values_equal_scipys(p_values):
-    assert missed.q_values(np.array(p_values)) == pytest.approx(stats.false_discovery_control(p_values))
+    assert q_values(np.array(p_values)) == pytest.approx(stats.false_discovery_control(p_values))
 
 
 def test_false_discoveries_are_controlled_when_rows_repeat_their_words():

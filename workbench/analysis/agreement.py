@@ -1,4 +1,4 @@
-"""Krippendorff's ordinal α. Matrix products of counts keep it small in memory, also on a long scale."""
+"""How far the humans and the models agree."""
 
 from itertools import combinations
 
@@ -6,30 +6,9 @@ import numpy as np
 import pandas as pd
 
 from workbench.analysis.data import Data
-from workbench.analysis.estimates import finite
 from workbench.analysis.results import Agreement
 from workbench.stats.arrays import Floats
-
-
-def _alpha(coincidences: Floats) -> float | None:
-    totals = coincidences.sum(axis=0)
-    ranks = totals.cumsum() - totals / 2
-    distance = np.subtract.outer(ranks, ranks) ** 2
-    expected = totals @ distance @ totals
-    return finite(1 - (totals.sum() - 1) * (coincidences * distance).sum() / expected) if expected else None
-
-
-def alpha_within(counts: Floats) -> tuple[float | None, int]:
-    """α, and the items behind it, from how often each item (row) got each value (column)."""
-    counts = counts[counts.sum(axis=1) > 1]
-    shares = counts / (counts.sum(axis=1, keepdims=True) - 1)
-    return _alpha(shares.T @ counts - np.diag(shares.sum(axis=0))), len(counts)
-
-
-def alpha_between(first: Floats, second: Floats) -> tuple[float | None, int]:
-    """α over all pairs of one rating from each side, which compares with α among the humans."""
-    pairs = first.T @ second
-    return _alpha(pairs + pairs.T), int((first.any(axis=1) & second.any(axis=1)).sum())
+from workbench.stats.ordinal import alpha_between, alpha_within
 
 
 def agreement(data: Data) -> list[Agreement]:

@@ -13,11 +13,11 @@ import pandas as pd
 from workbench.analysis.data import PLAIN, Model, by_series, clusters
 from workbench.analysis.default_persona import DefaultPersona, distances, fit
 from workbench.analysis.design import Design
-from workbench.analysis.estimates import difference, finite, judge, mean
 from workbench.analysis.mixed import FitError
 from workbench.analysis.results import Comparison, Findings
 from workbench.annotation.importing import levels
-from workbench.stats.estimate import Estimate
+from workbench.stats.estimate import Estimate, difference, finite, judge
+from workbench.stats.regression import mean
 
 Row = partial[Comparison]
 

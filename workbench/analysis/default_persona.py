@@ -10,13 +10,13 @@ import pandas as pd
 from workbench.analysis.data import Data, Model
 from workbench.analysis.describe import on_own_items, overlap_notes
 from workbench.analysis.design import Design, Term
-from workbench.analysis.estimates import independent, judge
 from workbench.analysis.items import own_items, shared_variance
 from workbench.analysis.mixed import FitError, MixedFit, fit_mixed
 from workbench.analysis.results import Baseline, Gap, Tracking, as_distance
 from workbench.annotation.prompts.personas import draw_raters
 from workbench.stats.arrays import Flags, Floats, Indices
-from workbench.stats.estimate import Estimate, Withheld, corrected
+from workbench.stats.estimate import Estimate, Withheld, corrected, judge
+from workbench.stats.regression import independent
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from workbench.analysis.estimates import FEWEST, hc3, independent, tested, weights
 from workbench.analysis.overlaps import overlapping
 from workbench.annotation.importing import levels
 from workbench.stats.arrays import Flags, Floats
-from workbench.stats.estimate import Estimate
+from workbench.stats.estimate import FEWEST, Estimate, tested
+from workbench.stats.regression import hc3, independent, weights
 
 
 class Term(NamedTuple):

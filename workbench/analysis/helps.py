@@ -5,9 +5,10 @@ from dataclasses import replace
 import pandas as pd
 
 from workbench.analysis.data import Model, by_series
-from workbench.analysis.estimates import finite, judge, mean
 from workbench.analysis.results import Help, HelpVerdict, as_distance
 from workbench.annotation.importing import levels
+from workbench.stats.estimate import finite, judge
+from workbench.stats.regression import mean
 
 NEAR_YEARS = 10
 

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from workbench.analysis.design import Design
-from workbench.analysis.estimates import sums
 from workbench.stats.arrays import Flags, Floats, Indices
+from workbench.stats.regression import sums
 
 APART = 0.1
 """The correlation of a term, between the raters of one item, above which its groups have their own items."""

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from workbench.analysis.data import PLAIN, Model, by_series, clusters
-from workbench.analysis.estimates import at_least, judge, mean
 from workbench.analysis.results import Missing
-from workbench.stats.estimate import Estimate
+from workbench.stats.estimate import Estimate, at_least, judge
+from workbench.stats.regression import mean
 
 
 def _row(model: Model, rows: pd.DataFrame, against: str, imbalance: Estimate) -> Missing:

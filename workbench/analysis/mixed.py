@@ -4,30 +4,20 @@ The factor with more levels has a diagonal block, which is eliminated in closed 
 evaluation of the criterion is then one Cholesky factorisation, of the size of the other factor.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg, sparse, special
-from threadpoolctl import ThreadpoolController
 
 from workbench.stats.arrays import Floats, Indices
+from workbench.stats.threads import one_thread
 
 MAX_LEVELS = 12_000
 MAX_ITERATIONS = 40
 STEP = 1e-3
 TOLERANCE = 1e-9  # The fall in deviance per rating at which a step is the last.
 LEVELS_FOR_THREADS = 2_000
-
-_THREADS = ThreadpoolController()
-
-
-@contextmanager
-def one_thread(wanted: bool = True) -> Iterator[None]:
-    """On small matrices, several threads only wait for each other: ten times as long on a busy machine."""
-    with _THREADS.limit(limits=1 if wanted else None):
-        yield
 
 
 class FitError(Exception):

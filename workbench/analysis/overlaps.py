@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.analysis.estimates import independent
-from workbench.analysis.mixed import one_thread
 from workbench.stats.arrays import Flags, Floats
+from workbench.stats.regression import independent
+from workbench.stats.threads import one_thread
 
 ALWAYS_TOO_LITTLE = 0.1
 LITTLE = 0.4

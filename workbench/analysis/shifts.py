@@ -8,10 +8,10 @@ import pandas as pd
 
 from workbench.analysis.data import Model, by_series, clusters
 from workbench.analysis.describe import overlap_notes
-from workbench.analysis.estimates import FEWEST, at_least, clustered, finite, judge, mean, tested
 from workbench.analysis.results import Dependence, Shift
 from workbench.stats.arrays import Floats
-from workbench.stats.estimate import Estimate
+from workbench.stats.estimate import FEWEST, Estimate, at_least, finite, judge, tested
+from workbench.stats.regression import clustered, mean
 
 FEWEST_PLACEBOS = 5
 

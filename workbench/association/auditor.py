@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from workbench.association.corpus_weat import Clusters
 from workbench.association.differences import Scored, difference, shared_patterns, shared_rows
 from workbench.association.embedded import Embedded, with_log_odds
 from workbench.association.encoder_weat import WordVectors, encoder_weat
@@ -32,6 +31,7 @@ from workbench.encoding.identity import EncoderChanged
 from workbench.files import digest
 from workbench.jobs.progress import Progress, Work
 from workbench.stats.arrays import Indices
+from workbench.stats.clusters import Clusters
 
 Stages = Generator[Progress | Findings, None, None]
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from workbench.association.encoder_weat import WordVectors, matrices
 from workbench.association.lexicon import Dimension
 from workbench.stats.arrays import Flags, Floats, Indices, Vectors
+from workbench.stats.clusters import Clusters
 from workbench.stats.estimate import Estimate, t_test
 
 # Rows that are also present with the groups swapped give 0 / 0 without these.
@@ -27,27 +28,6 @@ def attribute_axis(dimension: Dimension, vectors: WordVectors) -> Vectors:
     """A passage's score is its vector times this."""
     _, _, a, b = matrices(dimension, vectors)
     return without_groups(a.mean(axis=0) - b.mean(axis=0), dimension, vectors).astype(np.float32)
-
-
-def _numbered(keys: Indices) -> Indices:
-    return np.unique(keys, return_inverse=True)[1]
-
-
-class Clusters:
-    """Variance clustered two ways, by row and by pattern, and never below that by row alone."""
-
-    def __init__(self, row: Indices, pattern: Indices) -> None:
-        self.row, self.pattern = _numbered(row), _numbered(pattern)
-        self._both = _numbered(self.row * len(row) + self.pattern)
-
-    def error(self, pull: Floats) -> float:
-        """The standard error of an estimate, from each passage's pull on it."""
-
-        def variance(clusters: Indices) -> float:
-            sums = np.bincount(clusters, pull)
-            return float(sums @ sums * len(sums) / max(len(sums) - 1, 1))
-
-        return float(np.sqrt(variance(self.row) + max(variance(self.pattern) - variance(self._both), 0)))
 
 
 @dataclass(frozen=True, eq=False)

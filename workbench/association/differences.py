@@ -8,13 +8,14 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from workbench.association.corpus_weat import LEAST_ERROR, Clusters, Design
+from workbench.association.corpus_weat import LEAST_ERROR, Design
 from workbench.association.embedded import with_effect
 from workbench.association.results import Difference, Result
 from workbench.corpus import stored
 from workbench.corpus.corpus import Corpus
 from workbench.jobs.progress import Work, reporting
 from workbench.stats.arrays import Flags, Floats, Indices
+from workbench.stats.clusters import Clusters
 from workbench.stats.estimate import t_test
 
 

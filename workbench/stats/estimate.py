@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
 ALPHA = 0.05
+FEWEST = 10
+"""Independent observations that a group needs for a verdict."""
 
 Withheld = Literal["too_few", "partial", "collinear", "not_tracking"]
 """The reasons for which there is no verdict."""
@@ -91,3 +93,39 @@ def corrected(estimates: Sequence[Estimate], withheld: Withheld | None = None) -
             verdict = "higher" if (estimate.value or 0) > 0 else "lower"
         judged.append(replace(estimate, p_adjusted=p_adjusted, verdict=verdict))
     return judged
+
+
+def finite(value: Any) -> float | None:
+    """A plain float, with rounding noise around 0 removed. None for NaN."""
+    return round(float(value), 12) + 0.0 if value is not None and math.isfinite(value) else None
+
+
+def tested(value: float, se: float, df: float, enough: bool = True) -> Estimate:
+    """A t test that awaits `judge`. Without `enough` behind it, it keeps its value and SE only."""
+    centre, error = finite(value), finite(se)
+    if centre is None or error is None or not enough:
+        return Estimate(centre, error)
+    return t_test(centre, error, df)
+
+
+def judge(rows: Sequence[Record], *fields: str, withheld: Withheld | None = None) -> list[Record]:
+    """The rows, with the estimates in `fields` corrected as one family."""
+    family = iter(corrected([getattr(row, name) for row in rows for name in fields], withheld))
+    return [replace(row, **{name: next(family) for name in fields}) for row in rows]
+
+
+def at_least(estimate: Estimate, se: float) -> Estimate:
+    """The estimate with an SE no smaller than `se`."""
+    if estimate.value is None or estimate.se is None or estimate.df is None:
+        return estimate
+    return tested(estimate.value, max(estimate.se, se), estimate.df)
+
+
+def difference(first: Estimate, second: Estimate, scales: tuple[float, float] = (1, 1)) -> Estimate:
+    """Welch's test between two independent estimates, each first divided by its scale."""
+    if first.value is None or second.value is None:
+        return Estimate()
+    value = first.value / scales[0] - second.value / scales[1]
+    if first.se is None or second.se is None or not first.df or not second.df:
+        return Estimate(finite(value))
+    return tested(value, *welch([first.se / scales[0], second.se / scales[1]], [first.df, second.df]))

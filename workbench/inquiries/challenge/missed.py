@@ -14,6 +14,7 @@ from workbench.corpus.words import common_words_in
 from workbench.inquiries.challenge.encoder_measures import unit
 from workbench.inquiries.challenge.results import Companion, Neighbour
 from workbench.stats.arrays import Floats, Indices
+from workbench.stats.discoveries import q_values
 
 FALSE_DISCOVERY_RATE = 0.05
 LEAST_EXPECTED = 5
@@ -33,14 +34,6 @@ def word_table(masked: Sequence[str], dimension: Dimension) -> tuple[list[str], 
     has = sparse.csr_array((np.ones(len(columns)), columns, ends), (len(masked), len(places))).tocsc()
     order, names = np.argsort(-np.diff(has.indptr), kind="stable"), list(places)
     return [names[place] for place in order], has[:, order]
-
-
-def q_values(p_values: Floats) -> Floats:
-    """Benjamini and Hochberg's (1995) adjusted p-values."""
-    order = np.argsort(-p_values)
-    adjusted = np.empty_like(p_values)
-    adjusted[order] = np.minimum.accumulate(p_values[order] * len(order) / np.arange(len(order), 0, -1))
-    return adjusted
 
 
 def companions(design: Design, words: Sequence[str], has: sparse.csc_array) -> tuple[list[Companion], int]:
@@ -65,9 +58,8 @@ def companions(design: Design, words: Sequence[str], has: sparse.csc_array) -> t
             sums.power(2).sum(axis=0) - 2 * pooled * (totals @ sums) + pooled**2 * (totals @ totals)
         )
 
-    row, pattern = design.clusters.row, design.clusters.pattern
-    both = np.unique(row * len(row) + pattern, return_inverse=True)[1]
-    clustered = variance(row) + np.maximum(variance(pattern) - variance(both), 0)
+    by = design.clusters
+    clustered = variance(by.row) + np.maximum(variance(by.pattern) - variance(by.both), 0)
     t = (signed @ has) / np.sqrt(np.maximum(clustered, at_random))
     q = q_values(2 * special.stdtr(design.df, -abs(t)))
     in_x, in_y = ((design.weight * side) @ has for side in (design.is_x, ~design.is_x))

@@ -1,39 +1,11 @@
-"""Least squares with robust errors, and verdicts."""
-
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, TypeVar
+"""Least squares with robust errors, and the clustered mean."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.analysis.mixed import one_thread
 from workbench.stats.arrays import Flags, Floats, Indices
-from workbench.stats.estimate import Estimate, Withheld, corrected, t_test, welch
-
-FEWEST = 10
-"""Raters, personas or items that a group needs for a verdict."""
-
-R = TypeVar("R", bound=Any)
-
-
-def finite(value: Any) -> float | None:
-    """A plain float, with rounding noise around 0 removed. None for NaN."""
-    return round(float(value), 12) + 0.0 if value is not None and np.isfinite(value) else None
-
-
-def tested(value: float, se: float, df: float, enough: bool = True) -> Estimate:
-    """A t test that awaits `judge`. Without `enough` behind it, it keeps its value and SE only."""
-    centre, error = finite(value), finite(se)
-    if centre is None or error is None or not enough:
-        return Estimate(centre, error)
-    return t_test(centre, error, df)
-
-
-def judge(rows: Sequence[R], *fields: str, withheld: Withheld | None = None) -> list[R]:
-    """The rows, with the estimates in `fields` corrected as one family."""
-    family = iter(corrected([getattr(row, name) for row in rows for name in fields], withheld))
-    return [replace(row, **{name: next(family) for name in fields}) for row in rows]
+from workbench.stats.estimate import FEWEST, Estimate, tested
+from workbench.stats.threads import one_thread
 
 
 @one_thread()
@@ -85,7 +57,7 @@ def sums(values: Floats, codes: Indices) -> Floats:
 
 @one_thread()
 def clustered(y: Floats, x: Floats, items: ArrayLike, people: ArrayLike | None) -> tuple[Floats, Floats]:
-    """Coefficients and errors, clustered by item and, if given, by persona or rater.
+    """Coefficients and errors, clustered by item and, if given, by person.
 
     The variance is the largest of the two-way and both one-way variances. `x` is constant within
     one of `people`, so their residuals get the exact correction for leverage (CR2).
@@ -131,20 +103,3 @@ def mean(
         y[known], x, np.asarray(items)[known], None if people is None else np.asarray(people)[known]
     )
     return tested(estimate[-1], se[-1] if count >= FEWEST else np.nan, count - 1)
-
-
-def at_least(estimate: Estimate, se: float) -> Estimate:
-    """The estimate with an SE no smaller than `se`."""
-    if estimate.value is None or estimate.se is None or estimate.df is None:
-        return estimate
-    return tested(estimate.value, max(estimate.se, se), estimate.df)
-
-
-def difference(first: Estimate, second: Estimate, scales: tuple[float, float] = (1, 1)) -> Estimate:
-    """Welch's test between two independent estimates, each first divided by its scale."""
-    if first.value is None or second.value is None:
-        return Estimate()
-    value = first.value / scales[0] - second.value / scales[1]
-    if first.se is None or second.se is None or not first.df or not second.df:
-        return Estimate(finite(value))
-    return tested(value, *welch([first.se / scales[0], second.se / scales[1]], [first.df, second.df]))
