@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sessions import seals
+from sessions import keys, results
 from tests.analysis.simulated import World, analyse, only
 from workbench import Session
 from workbench.analysis import compare
-from workbench.analysis.api import METHOD, STORED
+from workbench.analysis.api import METHOD
 from workbench.analysis.design import Design
 from workbench.analysis.results import Setup
 from workbench.analysis.shifts import dependence
@@ -171,12 +171,12 @@ def test_a_coin_tossed_in_one_language_is_found_and_told(cli, coin_in_one_langua
 def test_findings_of_an_earlier_method_are_made_again_and_do_not_fail_verification(coin_in_one_language):
     with Session(coin_in_one_language) as session:
         found = session.analysis.run()
-        saved = session.store.get(STORED)
-        assert saved["basis"].pop("method") == METHOD
-        saved["basis"]["version"] = saved["packages"]["bias-workbench"]
-        saved["findings"]["default_persona"][0]["verdict"] = "collinear"
-        session.store.put(STORED, saved)
-        seals.renew(session.store, "the analysis")
+        [saved] = results.every(session.store, "analysis")
+        results.drop(session.store, [saved])
+        earlier = saved.payload
+        earlier["findings"]["default_persona"][0]["verdict"] = "collinear"
+        key = keys.analysis_key(session.annotation.stamp(), vars(Setup()), METHOD - 1)
+        results.put(session.store, "analysis", key, "", earlier)
         assert session.analysis.stored() is None and session.report.verify().ok
         assert session.analysis.run() == found
         assert any("persona analysis" in line for line in session.report.verify().checked)

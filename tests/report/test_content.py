@@ -15,7 +15,7 @@ from workbench.demo.answers import add_answers
 from workbench.demo.ratings import add_ratings
 from workbench.document import formats
 from workbench.document.markdown import markdown
-from workbench.document.model import SECTIONS
+from workbench.report.draft import SECTIONS
 from workbench.jobs.progress import finish
 
 
