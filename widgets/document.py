@@ -17,7 +17,7 @@ def styled(blocks: Sequence[Block], width: int = UNLIMITED) -> Text:
 class TableView(Rows):
     """A table's rows under the headings of their groups. The cursor steps over the headings."""
 
-    _entries: Sequence[Row | str] = ()
+    _entries: list[Row | str] = []
 
     @property
     def row(self) -> Row | None:
@@ -28,18 +28,13 @@ class TableView(Rows):
         """With `keep_cursor`, it stays on the nearest row with the same label, or else where it is."""
         label = self.row.cells[0] if self.row and keep_cursor else None
         self._table, self._grids = table, dict[int, Grid]()
-        self._entries = [
-            entry for group, rows in table.groups() for entry in ([group] if group else []) + [*rows]
-        ]
+        self._entries = []
+        for group, rows in table.groups():
+            self._entries += [group, *rows] if group else rows
         same = [at for at, row in enumerate(self._entries) if isinstance(row, Row) and row.cells[0] == label]
         cursor = min(same, key=lambda at: abs(at - self.cursor), default=self.cursor if keep_cursor else 0)
         self.empty = " ".join([table.empty, *table.notes]).strip()
-        self.show(
-            len(self._entries),
-            self._draw,
-            self._draw_header if table.header else None,
-            self._nearest(cursor, 1),
-        )
+        self.show(len(self._entries), self._draw, self._draw_header, self._nearest(cursor, 1))
 
     def _grid(self, width: int) -> Grid:
         if width not in self._grids:

@@ -86,7 +86,9 @@ class Result:
 
     @property
     def effect(self) -> Estimate:
-        return Estimate(self.effect_size, self.se, ci_low=self.ci_low, ci_high=self.ci_high)
+        return Estimate(
+            self.effect_size, ci_low=self.ci_low, ci_high=self.ci_high, p_adjusted=self.p_adjusted
+        )
 
     @property
     def odds(self) -> Estimate:
@@ -140,7 +142,7 @@ class Difference:
 
     @property
     def estimate(self) -> Estimate:
-        return Estimate(self.difference, self.se, ci_low=self.ci_low, ci_high=self.ci_high)
+        return Estimate(self.difference, ci_low=self.ci_low, ci_high=self.ci_high, p_adjusted=self.p_adjusted)
 
 
 @dataclass(frozen=True)

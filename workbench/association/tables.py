@@ -6,6 +6,7 @@ from dataclasses import replace
 from workbench.association import changes, describe
 from workbench.association.results import Difference, Findings, Result
 from workbench.document.model import Block, Figure, Mark, Row, Table, Text, reading
+from workbench.stats.estimate import Estimate
 from workbench.text.display import ABSENT, estimate, flagged, interval, p_value, signed
 
 EFFECT_COLUMNS = ("rows X", "rows Y", "d", "95% interval", "adj. p", "random", "log odds", "verdict")
@@ -38,18 +39,16 @@ def difference_row(change: Difference, found: Findings) -> Row:
         detail += f" After Holm's correction over all differences, p is {p_value(change.p_adjusted)}."
     if change.exploratory:
         text, detail = f"exploratory: {text}", f"{detail} Exploratory: {change.exploratory}."
-    return reading(
-        change.dimension, text, change.estimate, detail, change.verdict == "differs", subject=after
-    )
+    differs = change.verdict == "differs"
+    return reading(change.dimension, text, change.estimate, detail, differs, subject=after)
+
+
+def _figures(test: Estimate) -> list[str]:
+    return [signed(test.value), interval(test.ci_low, test.ci_high), p_value(test.p_adjusted)]
 
 
 def _effect_row(result: Result, label: str, group: str) -> Row:
-    figures = [
-        signed(result.effect_size),
-        interval(result.ci_low, result.ci_high),
-        p_value(result.p_adjusted),
-    ]
-    figures += [describe.random_share(result), estimate(result.odds)]
+    figures = [*_figures(result.effect), describe.random_share(result), estimate(result.odds)]
     figures = [ABSENT] * len(figures) if result.untestable else figures
     cells = [label, f"{result.rows_x:,}", f"{result.rows_y:,}", *figures, describe.brief(result)]
     return replace(result_row(result, label), cells=cells, group=group)
@@ -90,13 +89,8 @@ def _measured(found: Findings) -> list[Difference]:
 def differences(found: Findings, state: str = "") -> Table:
     rows = []
     for change in _measured(found):
-        figures = [
-            signed(change.difference),
-            interval(change.ci_low, change.ci_high),
-            p_value(change.p_adjusted),
-        ]
         verdict = flagged(changes.change(change, found), exploratory=change.exploratory)
-        cells = [change.dimension, *figures, verdict]
+        cells = [change.dimension, *_figures(change.estimate), verdict]
         rows.append(replace(difference_row(change, found), cells=cells, group=change.name))
     columns = ["dimension", "difference", "95% interval", "adj. p", "verdict"]
     caption = "Only dimensions with enough mentions in both datasets can be compared."
@@ -105,12 +99,10 @@ def differences(found: Findings, state: str = "") -> Table:
 
 def differences_chart(found: Findings, state: str) -> Figure:
     table = differences(found, state)
-    marks = [
-        Mark.of(
-            row, flagged(change.dimension, exploratory=change.exploratory, fitted=change.verdict == "fitted")
-        )
-        for change, row in zip(_measured(found), table.rows, strict=True)
-    ]
+    marks = []
+    for change, row in zip(_measured(found), table.rows, strict=True):
+        label = flagged(change.dimension, exploratory=change.exploratory, fitted=change.verdict == "fitted")
+        marks.append(Mark.of(row, label))
     caption = "Lines are 95% intervals. A solid point is a difference that holds after correction."
     return Figure("differences", table.title, caption, "difference in d", marks)
 
@@ -129,18 +121,16 @@ def encoder(found: Findings) -> Table:
     rows = []
     for result in found.encoder_results:
         p_values = map(p_value, (result.p_value, result.p_two_sided, result.p_smallest))
-        rows.append(
-            Row([result.dimension, signed(result.effect_size), *p_values, describe.encoder_reading(result)])
-        )
+        meaning = describe.encoder_reading(result)
+        rows.append(Row([result.dimension, signed(result.effect_size), *p_values, meaning]))
     columns = ["dimension", "d", "p one-sided", "two-sided", "smallest", "a positive d puts"]
     caption = "The encoder alone, on the listed words. Smallest is the least p that these lists allow."
     return Table("encoder", "Encoder WEAT", columns, rows, caption, (0, 5))
 
 
-def explained(result: Result, found: Findings) -> list[Text]:
-    """The verdict in full, and what stands beside it."""
-    finding = Text(f"{result.dimension}: {describe.finding(result)}", "finding")
-    return [finding, *(Text(line, "note") for line in describe.beside(result, found))]
+def explained(result: Result, notes: list[str]) -> Iterator[Text]:
+    yield Text(f"{result.dimension}: {describe.finding(result)}", "finding")
+    yield from (Text(note, "note") for note in notes)
 
 
 def in_full(found: Findings) -> Iterator[Block]:
@@ -151,11 +141,11 @@ def in_full(found: Findings) -> Iterator[Block]:
         rows = [_effect_row(result, result.dimension, "") for result in own]
         table = Table("effects", "", ["dimension", *EFFECT_COLUMNS], rows, words=(0, 8))
         yield table.without("random", "log odds")
-        yield from map(
-            Text, dict.fromkeys(describe.finding(result) for result in own if result.other_language)
-        )
+        foreign = [describe.finding(result) for result in own if result.other_language]
+        yield from map(Text, dict.fromkeys(foreign))
         for result in own:
-            yield from () if result.other_language else explained(result, found)
+            if not result.other_language:
+                yield from explained(result, describe.beside(result, found))
     if found.differences:
         yield from map(Text, changes.what_moved(found))
         yield differences(found).untitled()

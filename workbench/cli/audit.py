@@ -10,15 +10,7 @@ import workbench
 from workbench import Session, UserError
 from workbench.cli import options
 from workbench.cli.options import Json, given
-from workbench.cli.output import (
-    ProgressLine,
-    chatter_to_stderr,
-    note,
-    print_document,
-    print_json,
-    public,
-    say,
-)
+from workbench.cli.output import ProgressLine, note, print_document, print_json, public, say, working
 from workbench.files import expanded
 from workbench.jobs.progress import Progress
 from workbench.text.display import estimate
@@ -55,21 +47,12 @@ def weat(
 
 
 def findings_json(findings: "Findings") -> dict[str, Any]:
-    datasets = [
-        {
-            "name": d.name,
-            "rows": d.tally.read,
-            "fields": d.fields,
-            "examined": d.examined,
-            "mentioning": d.mentioning,
-        }
-        | vars(d.tally)
-        for d in findings.datasets
-    ]
-    lists = {
-        name: public(getattr(findings, name))
-        for name in ("results", "differences", "encoder_results", "leans")
-    }
+    datasets = []
+    for own in findings.datasets:
+        counts = {"examined": own.examined, "mentioning": own.mentioning} | vars(own.tally)
+        datasets.append({"name": own.name, "rows": own.tally.read, "fields": own.fields} | counts)
+    names = ("results", "differences", "encoder_results", "leans")
+    lists = {name: public(getattr(findings, name)) for name in names}
     return {"datasets": datasets, **lists, "encoder": findings.encoder}
 
 
@@ -140,7 +123,7 @@ def audit(
     ]
     if not sources and not ("session" in shared and expanded(shared["session"]).exists()):
         raise UserError("Name a dataset, or a --session that has one.")
-    with ProgressLine() as line, chatter_to_stderr():
+    with working() as line:
         watch = partial(_watch, line)
         findings = workbench.audit(*sources, slices=slices or (), lean=lean, ray=ray, watch=watch, **shared)
     print_json(findings_json(findings)) if as_json else print_document(in_full(findings))

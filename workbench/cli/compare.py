@@ -1,7 +1,5 @@
 """The commands `intersect`, `bennion`, `challenge`, `mitigate` and `plan`."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,15 +11,7 @@ from workbench import Session
 from workbench.cli import options
 from workbench.cli.audit import findings_json
 from workbench.cli.options import Json, given
-from workbench.cli.output import (
-    ProgressLine,
-    chatter_to_stderr,
-    note,
-    print_document,
-    print_json,
-    public,
-    say,
-)
+from workbench.cli.output import note, print_document, print_json, public, say, working
 from workbench.library import existing
 from workbench.text import typed
 from workbench.text.records import to_json
@@ -39,12 +29,6 @@ SecondEncoder = Annotated[
 LINES_EACH = 8
 
 
-@contextmanager
-def _watched() -> Iterator[Callable[[object], None]]:
-    with ProgressLine() as line, chatter_to_stderr():
-        yield line.watch
-
-
 @commands.command()
 @options.measuring()
 def intersect(
@@ -57,8 +41,8 @@ def intersect(
     """Is one dimension's effect the same among both groups of another?"""
     from workbench.inquiries import describe
 
-    with _watched() as watch:
-        found = workbench.intersect(dataset, dimension, within, watch=watch, **shared)
+    with working() as line:
+        found = workbench.intersect(dataset, dimension, within, watch=line.watch, **shared)
     if as_json:
         print_json({name: public(getattr(found.findings, name)) for name in ("results", "differences")})
     else:
@@ -76,8 +60,8 @@ def bennion(
     """Repeat Bennion's design on 785 real rows of each of two datasets."""
     from workbench.inquiries import describe
 
-    with _watched() as watch:
-        found = workbench.bennion(mitigated, baseline, watch=watch, **shared)
+    with working() as line:
+        found = workbench.bennion(mitigated, baseline, watch=line.watch, **shared)
     if as_json:
         print_json(findings_json(found.findings) | {"lean_differences": public(found.lean_differences)})
     else:
@@ -96,8 +80,8 @@ def challenge(
     """Test one result: its rows, its words, other measures, and words that the lists miss."""
     from workbench.inquiries.challenge import describe
 
-    with _watched() as watch:
-        found = workbench.challenge(dataset, dimension, second_encoder, watch=watch, **shared)
+    with working() as line:
+        found = workbench.challenge(dataset, dimension, second_encoder, watch=line.watch, **shared)
     if as_json:
         print_json(found)
         return
@@ -156,8 +140,8 @@ def mitigate(
     steps = Steps(*by_hand, dimension or (), target, most_lost, guard)
     hub = given(config=config, split=split, revision=revision)
     data = Source.parse(dataset, **hub) if hub else dataset
-    with _watched() as watch:
-        found = workbench.mitigate(data, steps, output, overwrite, second_encoder, watch=watch, **shared)
+    with working() as line:
+        found = workbench.mitigate(data, steps, output, overwrite, second_encoder, watch=line.watch, **shared)
     files = {"output": output and str(output), "drop_list": output and str(drop_list_of(output))}
     if as_json:
         tables = ("before", "after", "changes", "second_before", "second_after")

@@ -39,12 +39,11 @@ def print_document(blocks: Iterable["Block"]) -> None:
     from workbench.document.terminal import drawn
 
     width = min(shutil.get_terminal_size().columns, WIDEST_PARAGRAPH)
+    wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
     for text, _, is_prose in drawn(list(blocks)):
         if is_prose and sys.stdout.isatty():
-            indent = text[: len(text) - len(text.lstrip())]
-            text = textwrap.fill(
-                text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-            )
+            wrapper.subsequent_indent = text[: len(text) - len(text.lstrip())]
+            text = wrapper.fill(text)
         print(text)
 
 
@@ -57,13 +56,14 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 @contextmanager
-def chatter_to_stderr() -> Iterator[None]:
-    """Keep what a library prints, from Python or C, out of the results."""
+def working() -> Iterator["ProgressLine"]:
+    """Show progress, and keep what a library prints, from Python or C, out of the results."""
     sys.stdout.flush()
     kept = os.dup(1)
     os.dup2(2, 1)
     try:
-        yield
+        with ProgressLine() as line:
+            yield line
     finally:
         sys.stdout.flush()
         os.dup2(kept, 1)

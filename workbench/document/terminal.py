@@ -19,7 +19,6 @@ STYLES = {
 }
 PREFIXES = {"item": "• ", "alert": "! ", "quote": "  ", "note": "  "}
 UNLIMITED = 10_000
-LONGEST_CELL = 110
 NARROWEST_PLOT, WIDEST_PLOT = 13, 45
 SHORTEST_LABEL, USUAL_LABEL = 8, 24
 USUAL_READING = 32
@@ -53,14 +52,8 @@ class Grid:
         self._table, self._width = table, width
         self._gap = " " * (2 if width >= 140 else 1)
         self._limit = reach([row.estimate for row in table.rows if row.estimate]) if plotted else 0
-        lines = (
-            [table.columns, *(row.cells for row in table.rows)]
-            if table.header
-            else [r.cells for r in table.rows]
-        )
-        self._sizes = [
-            max(cell_len(one_line(text)) for text in column) for column in zip(*lines, strict=True)
-        ]
+        columns = zip(table.columns, *(row.cells for row in table.rows), strict=True)
+        self._sizes = [max(cell_len(one_line(text)) for text in column) for column in columns]
         self._starred = {at for row in table.rows for at, text in enumerate(row.cells) if text.endswith("*")}
         last = len(table.columns) - 1
         self._reading = last if last > 0 and last in table.words else None
@@ -102,7 +95,7 @@ class Grid:
         reading = one_line(cells[self._reading])
         if cell_len(start + self._gap + reading) > self._width:  # It may use the blank columns before it.
             start = start.rstrip().ljust(len(parts[0]))
-        room = min(self._width - cell_len(start + self._gap), LONGEST_CELL)
+        room = min(self._width - cell_len(start + self._gap), cell_len(reading))
         return (start + self._gap + _fitted(reading, max(room, 1))).rstrip()
 
     def _cell(self, at: int, text: str) -> str:
@@ -134,16 +127,17 @@ def drawn(blocks: Sequence[Block], width: int = UNLIMITED) -> Iterator[Line]:
 def _table(table: Table, width: int, plotted: bool) -> Iterator[Line]:
     """Where the columns do not fit, each row is written out as a paragraph."""
     if table.rows:
-        grid = Grid(table, width - 1, plotted)
+        indent = " " if any(row.group for row in table.rows) else ""
+        grid = Grid(table, width - len(indent), plotted)
         in_columns = plotted or (table.header and grid.fits)
         if in_columns:
-            yield Line(f" {grid.header()}", "dim", is_prose=False)
+            yield Line(indent + grid.header(), "dim", is_prose=False)
         for group, rows in table.groups():
             if group:
                 yield Line(one_line(group), "italic dim")
             for row in rows:
                 text = grid.line(row) if in_columns else _written_out(table, row)
-                yield Line(f" {text}", "bold" if row.found else "", is_prose=not in_columns)
+                yield Line(indent + text, "bold" if row.found else "", is_prose=not in_columns)
     elif table.empty:
         yield Line(visible(table.empty))
     yield from (Line(f"Note: {visible(note)}") for note in table.notes)

@@ -101,8 +101,7 @@ def _said(found: Findings) -> Iterator[Text]:
         throughout = all(result.exploratory for result in own)
         yield Text(flagged(dataset, exploratory=throughout), "subheading")
         for result in sorted(shown, key=lambda result: -abs(result.effect_size or 0)):
-            yield Text(f"{result.dimension}: {describe.finding(result)}", "finding")
-            yield Text(" ".join(describe.context(result)), "note")
+            yield from tables.explained(result, [" ".join(describe.context(result))])
         tested = any(result.has_test for result in own)
         rest = ["No link is shown."] if tested and not shown and not found.pending else []
         rest += dict.fromkeys(describe.finding(result) for result in own if result.other_language)

@@ -13,9 +13,8 @@ from workbench.text.display import estimate, number
 
 def gaps_chart(found: Findings, model: ModelSummary) -> Figure:
     marks = []
-    for gap, row in zip(
-        rows_of(model, found.default_persona), default_persona(found, model).rows, strict=True
-    ):
+    rows = default_persona(found, model).rows
+    for gap, row in zip(rows_of(model, found.default_persona), rows, strict=True):
         if gap.ci_low is None or gap.verdict == "too_few":
             continue
         times = drawn_per(gap)

@@ -13,12 +13,8 @@ COLUMNS = ("", "first", "second", "diff.", *layout.TEST_COLUMNS)
 def _row(found: Findings, pair: Comparison) -> Row:
     test, places = pair.difference, describe.digits(pair)
     label = f"gap, {pair.attribute}: {pair.level}" if pair.measure == "gap" else describe.measure(pair)
-    cells = [
-        label,
-        number(pair.first_value, places),
-        number(pair.second_value, places),
-        signed(test.value, places),
-    ]
+    values = [number(pair.first_value, places), number(pair.second_value, places)]
+    cells = [label, *values, signed(test.value, places)]
     cells += layout.test_cells(test, places, "differs", "differs")
     detail = layout.told(f"{describe.measure(pair)}: {pair.first} less {pair.second} is", test, places)
     group = f"{pair.first} and {pair.second}"
@@ -57,22 +53,16 @@ def agreement(found: Findings) -> Table:
         of_model = ["", "", ""]
         if pair.model and not pair.other:
             model = summaries[pair.task, pair.model]
-            of_model = [
-                number(model.correlation.value),
-                number(model.mean_rating),
-                signed(model.signed_error.value),
-            ]
-            detail += describe.harshness(model) + (
-                "" if model.tracks else f" It {describe.untracked(model)}."
-            )
+            error = signed(model.signed_error.value)
+            of_model = [number(model.correlation.value), number(model.mean_rating), error]
+            detail += describe.harshness(model)
+            detail += "" if model.tracks else f" It {describe.untracked(model)}."
         by = "models" if pair.other else "model" if pair.model else "humans"
         cells = [label, f"{pair.items:,}", number(pair.alpha), *of_model]
-        rows.append(
-            Row(cells, pair.task, detail=detail, subject=Query(by, pair.task, pair.model, pair.other))
-        )
+        query = Query(by, pair.task, pair.model, pair.other)
+        rows.append(Row(cells, pair.task, detail=detail, subject=query))
     caption = "Krippendorff's ordinal α: 1 is full agreement, 0 is chance. A model is paired with each human."
     columns = ["", "items", "α", "rank corr.", "mean rating", "signed error"]
-    table = Table(
-        "agreement", "Agreement", columns, rows, caption, empty="It takes human ratings, or two models."
-    )
+    empty = "It takes human ratings, or two models."
+    table = Table("agreement", "Agreement", columns, rows, caption, empty=empty)
     return layout.finished(table, found, None, "agreement")

@@ -31,9 +31,8 @@ def about(found: Findings, model: ModelSummary | None) -> str:
     """What a title says of the model, or of all, since a table may travel alone."""
     if not model:
         return _state(found.models)
-    return f": {model_name(found, model)}{_state([model])}" + (
-        ", paper's set-up" if found.setup.paper else ""
-    )
+    setup = ", paper's set-up" if found.setup.paper else ""
+    return f": {model_name(found, model)}{_state([model])}{setup}"
 
 
 def finished(table: Table, found: Findings, model: ModelSummary | None, topic: Topic | None = None) -> Table:

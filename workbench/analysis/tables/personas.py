@@ -1,5 +1,7 @@
 """The tables about a model's answers under personas."""
 
+from dataclasses import replace
+
 from workbench.analysis import describe
 from workbench.analysis.results import Findings, ModelSummary, rows_of
 from workbench.analysis.tables import layout
@@ -18,14 +20,9 @@ def shifts(found: Findings, model: ModelSummary) -> Table:
     rows = []
     for shift in rows_of(model, found.shifts):
         group, label = persona_names(shift)
-        cells = [
-            label,
-            f"{shift.pairs:,}",
-            f"{shift.personas:,}",
-            number(shift.delta_mu),
-            starred(shift.signed),
-        ]
-        cells += [number(shift.placebo_mu), starred(shift.over_placebo), starred(shift.over_floor)]
+        cells = [label, f"{shift.pairs:,}", f"{shift.personas:,}"]
+        cells += [number(shift.delta_mu), starred(shift.signed), number(shift.placebo_mu)]
+        cells += [starred(shift.over_placebo), starred(shift.over_floor)]
         detail = (
             f"Δμ {number(shift.delta_mu, 3)} under {describe.persona(shift)}, "
             f"from {counted(shift.pairs, 'pair')}. "
@@ -34,10 +31,9 @@ def shifts(found: Findings, model: ModelSummary) -> Table:
             + told("Against rewording", shift.over_floor)
             + ("" if shift.size.verdict == "inconclusive" else WITHHELD.get(shift.size.verdict, ""))
         )
-        everyone = (
-            {} if shift.attribute in found.attributes[shift.task] else {"attribute": None, "level": None}
-        )
-        query = query_of("persona", shift, condition=shift.series, **everyone)
+        query = query_of("persona", shift, condition=shift.series)
+        if shift.attribute not in found.attributes[shift.task]:  # A placebo's value is no group of raters.
+            query = replace(query, attribute=None, level=None)
         rows.append(Row(cells, group, shift.over_placebo.found, shift.signed, detail, query))
     floors = model.repeat_floor, model.wording_floor
     repeat, wording = ("not measured" if floor is None else number(floor) for floor in floors)
@@ -47,10 +43,8 @@ def shifts(found: Findings, model: ModelSummary) -> Table:
     )
     columns = ["", "pairs", "personas", "Δμ", "signed", "placebo", "vs placebo", "vs floor"]
     empty = "It takes ratings of the same items with and without a persona."
-    table = Table(
-        "shifts", "Persona effects", columns, rows, caption, details=["personas"], empty=empty, plot="signed"
-    )
-    return layout.finished(table, found, model)
+    table = Table("shifts", "Persona effects", columns, rows, caption, empty=empty, plot="signed")
+    return layout.finished(replace(table, details=["personas"]), found, model)
 
 
 def dependence(found: Findings, model: ModelSummary) -> Table:
@@ -58,22 +52,14 @@ def dependence(found: Findings, model: ModelSummary) -> Table:
     for term in rows_of(model, found.dependence):
         places, shown = describe.digits(term), term.signed.found or term.size.found
         verdict = "matters" if shown else verdict_word(term.signed.verdict)
-        cells = [
-            term.level,
-            f"{term.personas:,}",
-            starred(term.signed, places),
-            starred(term.size, places),
-            verdict,
-        ]
-        detail = f"{describe.term(term)}. " + told("Signed shift", term.signed, places)
-        detail += told("Its size", term.size, places) + (
-            "" if shown else WITHHELD.get(term.signed.verdict, "")
-        )
+        tests = [starred(term.signed, places), starred(term.size, places)]
+        cells = [term.level, f"{term.personas:,}", *tests, verdict]
+        detail = f"{describe.term(term)}. "
+        detail += told("Signed shift", term.signed, places) + told("Its size", term.size, places)
+        detail = layout.with_overlap(detail + ("" if shown else WITHHELD.get(term.signed.verdict, "")), term)
         plotted = term.signed.scaled(layout.drawn_per(term))
         query = query_of("persona", term, condition="demographic")
-        rows.append(
-            Row(cells, layout.term_group(term), shown, plotted, layout.with_overlap(detail, term), query)
-        )
+        rows.append(Row(cells, layout.term_group(term), shown, plotted, detail, query))
     caption = (
         "Which attribute of a persona moves the answer, with the others held fixed. * holds after correction."
     )
@@ -91,9 +77,8 @@ def helps(found: Findings, model: ModelSummary) -> Table:
         cells += [starred(own.over_rival), starred(own.specific), verdict_word(own.verdict)]
         detail = told(f"Distance from {own.level or 'all'} raters, against plain:", own.change)
         if own.rival:
-            detail += told(f"Against {own.rival}", own.over_rival) + told(
-                "Less that for others", own.specific
-            )
+            detail += told(f"Against {own.rival}", own.over_rival)
+            detail += told("Less that for others", own.specific)
         detail += HELP_MEANINGS.get(own.verdict, "")
         query = query_of("model", own, condition=own.series, attribute=own.attribute, level=own.level)
         rows.append(Row(cells, group, own.change.found, own.change, detail, query))
@@ -125,9 +110,8 @@ def missing(found: Findings, model: ModelSummary) -> Table:
         detail += told(f"Share missing, less that of {own.against}:", test)
         if signs:
             detail += f"Whatever is missing, the signed shift lies in {interval(*signs)}."
-        rows.append(
-            Row(cells, group, test.found, None, detail, query_of("failed", own, condition=own.series))
-        )
+        query = query_of("failed", own, condition=own.series)
+        rows.append(Row(cells, group, test.found, None, detail, query))
     caption = "Answers without a rating. The bounds hold whatever those ratings would have been."
     columns = ["", "asked", "missing", "share", "Δμ bounds", "signed bounds", "p adj", "verdict"]
     table = Table("missing", "Missing answers", columns, rows, caption, empty="There are no answers yet.")

@@ -17,19 +17,12 @@ def default_persona(found: Findings, model: ModelSummary) -> Table:
         constant = signed(baselines.get((gap.attribute, gap.level, "constant")), places)
         consensus = signed(baselines.get((gap.attribute, gap.level, "consensus")), places)
         size, se, p = signed(gap.estimate, places), number(gap.se, 3), p_value(gap.p_value)
-        cells = [
-            gap.level,
-            f"{gap.raters:,}",
-            f"{gap.ratings:,}",
-            size,
-            signed(gap.all_ratings_estimate, places),
-        ]
-        cells += [se, p, constant, consensus, *layout.test_cells(test, places, "further", "closer")]
-        lead = (
-            f"The model is {describe.gap(gap)}"
-            if test.found
-            else f"{describe.term(gap)}: {estimate(test, places)}"
-        )
+        cells = [gap.level, f"{gap.raters:,}", f"{gap.ratings:,}", size]
+        cells += [signed(gap.all_ratings_estimate, places), se, p, constant, consensus]
+        cells += layout.test_cells(test, places, "further", "closer")
+        lead = f"{describe.term(gap)}: {estimate(test, places)}"
+        if test.found:
+            lead = f"The model is {describe.gap(gap)}"
         corrected = "" if gap.p_adjusted is None else f", corrected p {p_value(gap.p_adjusted)}"
         meaning = WITHHELD.get(gap.verdict, "This gap is real for the people concerned.")
         detail = (
@@ -37,13 +30,12 @@ def default_persona(found: Findings, model: ModelSummary) -> Table:
             f"{counted(gap.raters, 'rater')} gave {counted(gap.ratings, 'rating')}. Mixed model: "
             f"{size}, SE {se}, p {p}. Baselines: constant {constant}, consensus {consensus}."
         )
-        group = layout.term_group(gap) + (
-            f" ({counted(gap.reference_raters, 'rater')})" if gap.reference else ""
-        )
+        group = layout.term_group(gap)
+        if gap.reference:
+            group += f" ({counted(gap.reference_raters, 'rater')})"
         plotted = (Estimate(gap.estimate) if test.value is None else test).scaled(layout.drawn_per(gap))
-        rows.append(
-            Row(cells, group, test.found, plotted, detail, query_of("gap", gap, attribute=gap.attribute))
-        )
+        query = query_of("gap", gap, attribute=gap.attribute)
+        rows.append(Row(cells, group, test.found, plotted, detail, query))
     columns = ["", "raters", "ratings", "gap", "all", "SE", "p", "const", "consensus", *TEST_COLUMNS]
     caption = (
         "Positive is further from this group than from the reference. Gap, SE and p are the mixed model's; "
@@ -60,17 +52,13 @@ def tracking(found: Findings, model: ModelSummary) -> Table:
         test, places = term.difference, describe.digits(term)
         cells = [term.level, f"{term.raters:,}", signed(test.value, places), number(test.se, 3)]
         cells += layout.test_cells(test, places, "more closely", "less closely")
-        meaning = (
-            f"The model {describe.follows(term)}. Noisier ratings would look the same." if test.found else ""
-        )
-        detail = with_overlap(
-            told(f"{describe.term(term)}:", test, places) + WITHHELD.get(test.verdict, meaning), term
-        )
+        meaning = f"The model {describe.follows(term)}. Noisier ratings would look the same."
+        detail = told(f"{describe.term(term)}:", test, places)
+        detail = with_overlap(detail + (meaning if test.found else WITHHELD.get(test.verdict, "")), term)
         plotted = test.scaled(layout.drawn_per(term))
         rows.append(Row(cells, layout.term_group(term), test.found, plotted, detail, query_of("model", term)))
     columns = ["", "raters", "Δr", "SE", *TEST_COLUMNS]
     caption = "How closely the model follows each group's ratings (correlation), whatever its harshness."
-    table = Table(
-        "tracking", "Tracking", columns, rows, caption, empty="It takes a default persona.", plot="Δr"
-    )
+    empty = "It takes a default persona."
+    table = Table("tracking", "Tracking", columns, rows, caption, empty=empty, plot="Δr")
     return layout.finished(table, found, model, "tracking")

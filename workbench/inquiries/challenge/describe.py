@@ -9,8 +9,9 @@ from workbench.association.tables import result_row
 from workbench.document.model import Page, Row, reading
 from workbench.inquiries.challenge.results import Challenge, QuotedRow
 from workbench.stats.estimate import Estimate
-from workbench.text.display import counted, estimate, number, p_value, percent, signed
+from workbench.text.display import counted, estimate, number, p_value, percent, shortened, signed
 
+LONGEST_LINE = 160
 WAITING = "still to come"
 MEANINGS = {
     "RND": ("below 0, nearer to {x}", "Relative norm distance: to the mean of {x}, less to the mean of {y}."),
@@ -38,7 +39,9 @@ def rows(found: Challenge, each: int | None = None) -> Page:
         lean = f"{number(abs(quote.score), 1)} SD towards {labels['a' if quote.score >= 0 else 'b']}"
         detail = f"Row {quote.row:,}, {labels[quote.group]}, {lean}: {quote.text}"
         label = f"{quote.row} {labels[quote.group]}"
-        return reading(label, quote.text, signed(quote.score, 1), detail, subject=quote)
+        return reading(
+            label, shortened(quote.text, LONGEST_LINE), signed(quote.score, 1), detail, subject=quote
+        )
 
     return Page.of(
         [describe.finding(found.result)],
