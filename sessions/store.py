@@ -88,13 +88,16 @@ class Store:
 
     def _migrate(self) -> None:
         """All steps or none, after a copy in the old format has been put beside the file."""
-        version = self.read("PRAGMA user_version")[0][0]
-        if version < 1:
-            raise self._damaged(f"there is no format {version}")
-        if not (backup := self.path.with_name(f"{self.path.name}.format-{version}")).exists():
-            self.copy_to(backup)
         with self.write() as db:
-            for step in range(self.read("PRAGMA user_version")[0][0] + 1, FORMAT_VERSION + 1):
+            version = self.read("PRAGMA user_version")[0][0]  # Another process may have got there first.
+            if version < 1:
+                raise self._damaged(f"there is no format {version}")
+            backup = self.path.with_name(f"{self.path.name}.format-{version}")
+            if version < FORMAT_VERSION and not backup.exists():
+                # SQLite makes no copy through the connection that holds the lock for writing.
+                with closing(sqlite3.connect(self.path, BUSY_SECONDS)) as reader:
+                    self._copy(reader, backup)
+            for step in range(version + 1, FORMAT_VERSION + 1):
                 if (script := MIGRATIONS / f"{step}.sql").exists():
                     _run(db, script)
                 if (MIGRATIONS / f"format_{step}.py").exists():
@@ -106,16 +109,26 @@ class Store:
 
     def copy_to(self, target: Path) -> None:
         """Write the session to a new file, as it is at one moment, even during a run."""
-        with self._lock, self._explained(f"make {target}, a copy of"):
+        with self._lock:
             self._check()
-            target.touch(mode=0o600, exist_ok=False)
+            self._copy(self._db, target)
+
+    def _copy(self, source: sqlite3.Connection, target: Path) -> None:
+        """The copy is named once it is whole, so a kill leaves only a draft. The next try removes it."""
+        draft = target.with_name(f".{target.name}.part")
+        with self._explained(f"make {target}, a copy of"):
+            if target.exists():
+                raise FileExistsError("that file exists already")
+            draft.unlink(missing_ok=True)
+            draft.touch(mode=0o600, exist_ok=False)
             try:
-                with closing(sqlite3.connect(target, isolation_level=None)) as copy:
-                    self._db.backup(copy)
+                with closing(sqlite3.connect(draft, isolation_level=None)) as copy:
+                    copy.execute("PRAGMA journal_mode = OFF")
+                    source.backup(copy)
                     copy.execute("DELETE FROM lease")  # The runner writes to the original alone.
-            except BaseException:
-                target.unlink()
-                raise
+                draft.rename(target)
+            finally:
+                draft.unlink(missing_ok=True)
 
     @contextmanager
     def _explained(self, action: str) -> Iterator[None]:
