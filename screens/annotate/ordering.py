@@ -1,5 +1,6 @@
 """The dialogs from choosing a model to agreeing to its cost."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from textual.binding import Binding
@@ -8,30 +9,17 @@ from screens.base import WorkScreen
 from widgets.dialogs import Ask, Choose, Read
 from widgets.form import Field, Form
 from widgets.text import safe
-from workbench.annotation.orders import (
-    MAX_TOKENS,
-    OFFICIAL,
-    PILOT_REQUESTS,
-    Model,
-    Order,
-    typed_design,
-    typed_price,
-)
+from workbench.annotation.orders import PILOT_REQUESTS, Model, Order, typed_design, typed_price
 from workbench.annotation.providers import list_models
 from workbench.annotation.providers.api_keys import is_trusted, require_consent
 from workbench.annotation.records import Run
 from workbench.annotation.runs.quote import Quote
 from workbench.errors import UserError
 from workbench.files.consent import NeedsConsent
+from workbench.provider_registry import PROVIDERS, Registration
 from workbench.text import typed
 from workbench.text.display import counted, dollars
 
-PROVIDERS = [
-    ("local        a Hugging Face model on this machine; free, and needs no key", "local"),
-    ("openai       needs OPENAI_API_KEY", "openai"),
-    ("anthropic    needs ANTHROPIC_API_KEY", "anthropic"),
-    ("compatible   vLLM, llama.cpp, Ollama and the like", "compatible"),
-]
 DESIGN = [
     Field("items", "", "all", "How many items, drawn at random. A later run with more extends this one."),
     Field(
@@ -89,21 +77,20 @@ async def agreed(screen: WorkScreen, order: Order) -> Order | None:
 async def _model(screen: WorkScreen) -> tuple[str, str, str | None] | None:
     """A provider, a model's name, and a base URL."""
     ask, store = screen.app.push_screen_wait, screen.session.store
-    if not (provider := await ask(Choose("Who runs the model?", PROVIDERS))):
+    local_first = sorted(PROVIDERS, key=lambda provider: not PROVIDERS[provider].is_local)
+    menu = [(f"{provider:13}{PROVIDERS[provider].menu}", provider) for provider in local_first]
+    if not (provider := await ask(Choose("Who runs the model?", menu))):
         return None
-    url = None
-    if provider == "compatible":
+    kind, url = PROVIDERS[provider], None
+    if kind.any_server:
         last = str(store.get("annotate.url", ""))  # It may be someone else's.
         usual = last if last and is_trusted(Model(provider, "", last)) else "http://localhost:8000/v1"
-        url = await ask(Ask("The server's base URL", usual, "It gets COMPATIBLE_API_KEY, if that is set."))
+        url = await ask(Ask("The server's base URL", usual, f"It gets {kind.key_variable}, if that is set."))
         if not url:
             return None
     screen.notify("Listing the models…", timeout=1)
     try:
-        offered, hint = (
-            await screen.jobs.call(list_models, provider, url),
-            "",
-        )
+        offered, hint = await screen.jobs.call(list_models, provider, url), ""
     except UserError as error:
         offered, hint = [], f"The models could not be listed. {error}"
     name: str | None = ""
@@ -115,6 +102,15 @@ async def _model(screen: WorkScreen) -> tuple[str, str, str | None] | None:
     return (provider, name, url) if name else None
 
 
+def _settings(kind: Registration) -> list[Field]:
+    if kind.is_local:
+        return []
+    batch = [BATCH] if kind.has_batches else []
+    temperature = [TEMPERATURE] if kind.takes_temperature else []
+    limit = Field("max tokens", "", str(kind.max_tokens), "The limit on a reply, reasoning included.")
+    return [*batch, *REMOTE, *temperature, limit]
+
+
 async def new_order(screen: WorkScreen, task: str) -> Order | None:
     if (chosen := await _model(screen)) is None:
         return None
@@ -122,7 +118,7 @@ async def new_order(screen: WorkScreen, task: str) -> Order | None:
     orders: list[Order] = []
 
     async def submit(entered: dict[str, str]) -> bool:
-        values = {field.name: "" for field in [*REMOTE, TEMPERATURE, BATCH, Field("max tokens")]} | entered
+        values = defaultdict(str, entered)  # A setting that the provider lacks is left blank.
         if (batch := values["batch"].lower()) not in ("", "no", "n", "yes", "y"):
             raise UserError("Answer `batch` with yes or no.")
         temperature = typed.number("temperature", values["temperature"])
@@ -141,16 +137,7 @@ async def new_order(screen: WorkScreen, task: str) -> Order | None:
             screen.session.store.put("annotate.url", order.model.base_url)
         return bool(orders)
 
-    fields = list(DESIGN)
-    if provider != "local":
-        fields += [
-            *([BATCH] if provider in OFFICIAL else []),
-            *REMOTE,
-            *([TEMPERATURE] if provider != "anthropic" else []),
-        ]
-        fields.append(
-            Field("max tokens", "", str(MAX_TOKENS[provider]), "The limit on a reply, reasoning included.")
-        )
+    fields = DESIGN + _settings(PROVIDERS[provider])
     await screen.app.push_screen_wait(Form(f"{name} on {task}", fields, submit))
     return orders[0] if orders else None
 

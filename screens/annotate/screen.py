@@ -303,7 +303,7 @@ class AnnotateScreen(WorkScreen):
         if order is None:
             return
         self._starting = True
-        self.set_status("loading the model…" if order.model.provider == "local" else "trial request…")
+        self.set_status("loading the model…" if order.model.kind.is_local else "trial request…")
         try:
             launch = self.annotation.launch(order)
             while (run_id := launch.poll()) is None:

@@ -15,8 +15,8 @@ from workbench.demo.answers import add_answers
 from workbench.demo.ratings import add_ratings
 from workbench.document import formats
 from workbench.document.markdown import markdown
-from workbench.report.draft import SECTIONS
 from workbench.jobs.progress import finish
+from workbench.report.draft import SECTIONS
 
 
 def said(session, **options):

@@ -11,14 +11,11 @@ from urllib.parse import urlsplit
 from workbench.annotation.records import CONDITIONS
 from workbench.errors import UserError, unknown
 from workbench.files import expanded
+from workbench.provider_registry import PROVIDERS, Registration, registered
 from workbench.text import typed
 
-PROVIDERS = ("openai", "anthropic", "compatible", "local")
-OFFICIAL = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 SMALL_MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
-MAX_TOKENS = {"openai": 2048, "anthropic": 2048, "compatible": 1024}
-"""Far more than a number needs, because reasoning counts against the limit."""
 LONGEST_REPLY_TOKENS = 128_000
 ALL_RATERS = 10**9
 MOST_CONNECTIONS = 256
@@ -27,12 +24,10 @@ PILOT_REQUESTS = 50
 
 def address(provider: str, base_url: str | None) -> str:
     """Where a provider's requests go. A vendor's key goes only to its own host, or to this machine."""
-    if provider not in PROVIDERS:
-        raise unknown("provider", provider, PROVIDERS)
-    if provider == "local":
+    kind = registered(provider)
+    if kind.is_local:
         return ""
-    variable = f"{provider.upper()}_BASE_URL"
-    own = os.environ.get(variable) or OFFICIAL.get(provider, "")
+    own = os.environ.get(kind.address_variable) or kind.address
     url = (base_url or own).strip().rstrip("/")
     try:
         parts = urlsplit(url)
@@ -42,14 +37,12 @@ def address(provider: str, base_url: str | None) -> str:
     if not valid:
         raise UserError(f"`{provider}` needs a base URL such as http://localhost:8000/v1.")
     if "@" in parts.netloc or parts.query or parts.fragment:
-        raise UserError(
-            f"A base URL is stored, so it may hold no key. Set {provider.upper()}_API_KEY instead."
-        )
-    homes = [urlsplit(home)[:2] for home in (own, OFFICIAL.get(provider, url))]
-    if parts[:2] not in homes and parts.hostname not in LOOPBACK:
+        raise UserError(f"A base URL is stored, so it may hold no key. Set {kind.key_variable} instead.")
+    homes = [urlsplit(home)[:2] for home in (own, kind.address)]
+    if not (kind.any_server or parts[:2] in homes or parts.hostname in LOOPBACK):
         raise UserError(
             f"That would send your {provider} key to {parts.netloc}. For another vendor's server use the "
-            f"provider `compatible`. If the key belongs there, set {variable} to that address."
+            f"provider `compatible`. If the key belongs there, set {kind.address_variable} to that address."
         )
     return url
 
@@ -79,26 +72,31 @@ class Model:
         provider = provider.lower()
         if not name:
             raise UserError(f"Give the model as PROVIDER:NAME. The providers are {', '.join(PROVIDERS)}.")
-        if provider == "local":
+        kind = registered(provider)
+        if kind.is_local:
             if base_url or temperature is not None or max_tokens or effort:
                 raise UserError(
                     "A local model is read from its probabilities, so it takes no URL or settings."
                 )
             folder = expanded(name)
             return cls(provider, str(folder.resolve()) if folder.is_dir() else name)
-        if provider == "anthropic" and temperature is not None:
-            raise UserError("Anthropic's API takes no temperature. Leave it out.")
+        if temperature is not None and not kind.takes_temperature:
+            raise UserError(f"{provider.title()}'s API takes no temperature. Leave it out.")
         _check("temperature", temperature, 0, 2)
         _check("token limit", max_tokens, 1, LONGEST_REPLY_TOKENS)
         url = address(provider, base_url)
         temperature = None if temperature is None else float(temperature)
-        return cls(provider, name, url, temperature, max_tokens or MAX_TOKENS[provider], effort or None)
+        return cls(provider, name, url, temperature, max_tokens or kind.max_tokens, effort or None)
 
     @property
     def spec(self) -> str:
         """The name under which a session keeps this model's answers. Any change to it would hide them."""
         names = ("provider", "name", "base_url", "temperature", "max_tokens", "effort")
         return json.dumps({name: getattr(self, name) for name in names})
+
+    @property
+    def kind(self) -> Registration:
+        return registered(self.provider)
 
     @property
     def host(self) -> str:
@@ -109,7 +107,7 @@ class Model:
         settings = [f"t={self.temperature:g}"] if self.temperature is not None else []
         if self.effort:
             settings.append(f"effort={self.effort}")
-        return " ".join([Path(self.name).name if self.provider == "local" else self.name, *settings])
+        return " ".join([Path(self.name).name if self.kind.is_local else self.name, *settings])
 
 
 @dataclass(frozen=True)
@@ -180,8 +178,9 @@ class Order:
             raise UserError(
                 "A price is two numbers: USD per million input tokens, and per million output tokens."
             )
-        if self.batch and self.model.provider not in OFFICIAL:
-            raise UserError(f"Only {' and '.join(OFFICIAL)} have a Batch API.")
+        if self.batch and not self.model.kind.has_batches:
+            able = [name for name, kind in PROVIDERS.items() if kind.has_batches]
+            raise UserError(f"Only {' and '.join(able)} have a Batch API.")
 
     def json(self) -> str:
         return json.dumps(asdict(self))

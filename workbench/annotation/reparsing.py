@@ -17,6 +17,7 @@ from workbench.annotation.providers.outcomes import outcome_of
 from workbench.annotation.providers.reading import read_reply
 from workbench.annotation.records import OUTCOMES, Run
 from workbench.errors import UserError
+from workbench.provider_registry import registered
 from workbench.text.display import counted, one_line
 
 PARSED = ("rating", "refusal", "unparseable", "out_of_range", "cut_off")
@@ -153,7 +154,9 @@ class Reparsing(Loading):
                 if request in seen:
                     continue
                 seen.add(request)
-                reply = read_reply(run.provider, raw) if run.order else Reply(raw, None, "")
+                reply = (
+                    read_reply(registered(run.provider).replies, raw) if run.order else Reply(raw, None, "")
+                )
                 before = after = (outcome, rating)
                 if outcome in PARSED and reply.ending != "malformed":
                     after = read(Reply(reply.text, reply.ending, ""))
@@ -165,7 +168,7 @@ class Reparsing(Loading):
         now = self.run(run.id)
         if run.state == "stopped" and not run.done and now.done:  # It stopped because nothing was usable.
             self.run_tables.update(run.id, state="paused" if now.partial else "finished", reason="")
-        if run.provider == "local":
+        if run.order and registered(run.provider).is_local:
             note = mass_note(raw for *_, raw in OutcomeTables(self.store).of_run(run.id))
             self.run_tables.update(run.id, applied=json.dumps({**run.applied, **note}))
 

@@ -10,6 +10,7 @@ from workbench.cli.options import Json, SessionFile, TaskName, given
 from workbench.cli.output import ProgressLine, note, print_json, print_table, say
 from workbench.errors import UserError
 from workbench.library import existing
+from workbench.provider_registry import PROVIDERS
 from workbench.text.records import to_json
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ commands = Typer()
 
 BaseUrl = Annotated[str | None, Option(metavar="URL", help="The server, such as http://localhost:8000/v1.")]
 RunLabel = Annotated[str | None, Option("--run", metavar="LABEL", help="A run, as `runs` names it.")]
+PROVIDER_HELP = f"One of {', '.join(PROVIDERS)}."
 INTERRUPTED = 130
 
 
@@ -88,8 +90,7 @@ def _started(annotation: "Annotation", order: "Order", yes: bool) -> "Run":
 def annotate(
     session: SessionFile,
     model: Annotated[
-        str | None,
-        Option(metavar="PROVIDER:NAME", help="openai, anthropic, compatible or local. Leave out to resume."),
+        str | None, Option(metavar="PROVIDER:NAME", help=f"{PROVIDER_HELP} Leave out to resume.")
     ] = None,
     base_url: BaseUrl = None,
     task: TaskName = None,
@@ -227,7 +228,7 @@ def cancel(session: SessionFile, run: RunLabel = None, task: TaskName = None, as
 
 @commands.command()
 def models(
-    provider: Annotated[str, Argument(help="openai, anthropic, compatible or local.")],
+    provider: Annotated[str, Argument(help=PROVIDER_HELP)],
     base_url: BaseUrl = None,
     as_json: Json = False,
 ) -> None:

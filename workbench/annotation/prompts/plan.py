@@ -86,7 +86,7 @@ def plan(tables: AnnotationTables, task: Task, order: Order) -> list[Cell]:
     drawn = draw_raters(pairs, per_item, design.seed)
     if len(wordings) * (len(items) * len(shared) + 2 * sum(map(len, drawn.values()))) > MOST_CELLS:
         raise UserError(f"That design is over the limit of {MOST_CELLS:,} requests. Ask for fewer items.")
-    repeated = plain if order.model.provider != "local" else []  # Probabilities do not vary between asks.
+    repeated = [] if order.model.kind.is_local else plain  # Probabilities do not vary between asks.
     cells = []
     for item in items:
         asked = shared + [voice for rater in drawn.get(item, ()) for voice in matched[rater]]

@@ -1,15 +1,14 @@
 """Providers: each sends prompts and reads raw replies. Each SDK is imported only when it is used."""
 
 import asyncio
+import pkgutil
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from workbench.annotation.orders import Model, address
 from workbench.annotation.prompts.scale import Scale
 from workbench.errors import UserError
-
-if TYPE_CHECKING:
-    from workbench.annotation.providers.remote import Remote
 
 Fault = Literal["passing", "throttled", "unreachable", "error", "refusal", "fatal"]
 """The first three are worth another attempt. `error` and `refusal` end one request, `fatal` the run."""
@@ -66,38 +65,34 @@ class Provider(Protocol):
         """Open a raw reply that `ask` has just given."""
 
 
-def _connect_remote(model: Model, timeout: float) -> "Remote":
+def _client(model: Model) -> Any:
+    """The provider's class, whose SDK is imported now."""
     address(model.provider, model.base_url)  # A stored address may come from someone else's session.
-    if model.provider == "anthropic":
-        from workbench.annotation.providers.anthropic import Anthropic
-
-        return Anthropic(model, timeout)
-    from workbench.annotation.providers.openai import OpenAI
-
-    return OpenAI(model, timeout)
+    return pkgutil.resolve_name(f"{__name__}.{model.kind.client}")
 
 
 def connect(model: Model, scale: Scale, timeout: float) -> Provider:
-    if model.provider == "local":
-        from workbench.annotation.providers.local import Local
-        from workbench.files import hub
+    client: Callable[..., Provider] = _client(model)
+    if not model.kind.is_local:
+        return client(model, timeout)
+    from workbench.files import hub
 
-        with hub.fetching(model.name):
-            return Local(model.name, scale)
-    return _connect_remote(model, timeout)
+    with hub.fetching(model.name):
+        return client(model.name, scale)
 
 
 def list_models(provider: str, base_url: str | None = None) -> list[tuple[str, str]]:
     """The models that a provider offers now, each with a note such as the day it retires."""
-    url = address(provider, base_url)
-    if provider == "local":
+    unnamed = Model(provider, "", address(provider, base_url))
+    if unnamed.kind.is_local:
         from workbench.annotation.providers.downloaded import downloaded_models
 
         return downloaded_models()
 
     async def listed() -> list[tuple[str, str]]:
-        async with _connect_remote(Model(provider, "", url), timeout=20) as connection:
-            return await connection.models()
+        remote = _client(unnamed)(unnamed, timeout=20)
+        async with remote.client:
+            return list(await remote.models())
 
     try:
         return asyncio.run(listed())

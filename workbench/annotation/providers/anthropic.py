@@ -8,12 +8,12 @@ import anthropic
 
 from workbench.annotation.orders import Model
 from workbench.annotation.providers import Failure
-from workbench.annotation.providers.remote import Ended, Remote
+from workbench.annotation.providers.remote import BatchApi, Ended
 
 CLOCK_SKEW_SECONDS = 900
 
 
-class Anthropic(Remote):
+class Anthropic(BatchApi):
     client: anthropic.AsyncAnthropic
     endpoint = "/v1/messages"
     sdk_error = anthropic.AnthropicError

@@ -3,29 +3,25 @@
 import os
 from urllib.parse import urlsplit
 
-from workbench.annotation.orders import OFFICIAL, Model, Order
+from workbench.annotation.orders import Model, Order
 from workbench.files import consent
 
 
-def key_variable(provider: str) -> str:
-    return f"{provider.upper()}_API_KEY"
-
-
 def key_for(model: Model) -> str:
-    """The key in the environment, unless `COMPATIBLE_BASE_URL` says that it belongs to another server."""
-    home = os.environ.get("COMPATIBLE_BASE_URL")
-    if model.provider == "compatible" and home and urlsplit(home).netloc != model.host:
+    """The key in the environment. One for any server is withheld if the user has tied it to another."""
+    home = os.environ.get(model.kind.address_variable)
+    if model.kind.any_server and home and urlsplit(home).netloc != model.host:
         return ""
-    return os.environ.get(key_variable(model.provider), "").strip()
+    return os.environ.get(model.kind.key_variable, "").strip()
 
 
 def _permission(model: Model) -> str:
-    return model.name if model.provider == "local" else f"{key_variable(model.provider)} to {model.base_url}"
+    return model.name if model.kind.is_local else f"{model.kind.key_variable} to {model.base_url}"
 
 
 def is_trusted(model: Model) -> bool:
     """Whether the address is the vendor's, is set in the environment, or was allowed on this machine."""
-    homes = (OFFICIAL.get(model.provider, ""), os.environ.get(f"{model.provider.upper()}_BASE_URL", ""))
+    homes = (model.kind.address, os.environ.get(model.kind.address_variable, ""))
     own = model.base_url in [home.strip().rstrip("/") for home in homes]
     return own or consent.is_allowed(_permission(model))
 
@@ -41,10 +37,10 @@ def require_consent(order: Order) -> None:
     model = order.model
     if order.resumes is None:
         return
-    if model.provider == "local":
+    if model.kind.is_local:
         from workbench.files import hub
 
         consent.require(hub.model_needs(model.name))
     elif key_for(model) and not is_trusted(model):
-        what = f"your {key_variable(model.provider)}, the task's texts and the raters' attributes"
+        what = f"your {model.kind.key_variable}, the task's texts and the raters' attributes"
         consent.require({_permission(model): f"send {what} to {model.base_url}"})

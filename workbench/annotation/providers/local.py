@@ -158,7 +158,7 @@ class Local:
         return _without_rating(body, fault) if (fault := mass.fault(body)) else body
 
     def read(self, raw: str) -> Reply:
-        return replace(read_reply("local", raw), version=self._version)
+        return replace(read_reply("probabilities", raw), version=self._version)
 
 
 def _is_settled(prompt: str, body: Body) -> bool:

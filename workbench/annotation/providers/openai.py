@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
@@ -11,42 +12,34 @@ import openai
 
 from workbench.annotation.orders import Model
 from workbench.annotation.providers import Failure
-from workbench.annotation.providers.remote import Ended, Line, Remote
+from workbench.annotation.providers.remote import BatchApi, Ended, Line, Remote
 from workbench.text.display import one_line
 
-NOT_FOR_CHAT = (
-    "embedding",
-    "tts",
-    "whisper",
-    "dall-e",
-    "image",
-    "audio",
-    "realtime",
-    "moderation",
-    "transcribe",
-)
+NOT_FOR_CHAT = re.compile("embedding|tts|whisper|dall-e|image|audio|realtime|moderation|transcribe")
 UNSENT = ("batch_expired", "batch_cancelled")
 
 
-class OpenAI(Remote):
+class Compatible(Remote):
     client: openai.AsyncOpenAI
     endpoint = "/chat/completions"
     sdk_error = openai.OpenAIError
+    limit_setting = "max_tokens"
 
     def __init__(self, model: Model, timeout: float) -> None:
         super().__init__(model, timeout)
-        self._official = model.provider == "openai"
-        # The SDK takes keys, ids and headers from the environment. None of them is for another's server.
-        visible = {k: v for k, v in os.environ.items() if self._official or not k.startswith("OPENAI_")}
-        with patch.dict(os.environ, visible, clear=True):
-            self.client = openai.AsyncOpenAI(**self.options)
+        self.client = self._new_client()
         settings = {
-            "max_completion_tokens" if self._official else "max_tokens": model.max_tokens,
+            self.limit_setting: model.max_tokens,
             "temperature": model.temperature,
             "reasoning_effort": model.effort,
-            "store": False if self._official else None,
         }
         self._settings = {name: value for name, value in settings.items() if value is not None}
+
+    def _new_client(self) -> openai.AsyncOpenAI:
+        """The SDK takes keys, ids and headers from the environment. None of them is for another's server."""
+        visible = {name: value for name, value in os.environ.items() if not name.startswith("OPENAI_")}
+        with patch.dict(os.environ, visible, clear=True):
+            return openai.AsyncOpenAI(**self.options)
 
     def _structured(self, schema: dict[str, Any]) -> dict[str, Any]:
         named = {"name": "rating", "strict": True, "schema": schema}
@@ -59,8 +52,22 @@ class OpenAI(Remote):
             (name, f"retires {ends}" if ends else "")
             for name, ends in models
             if not (ends and ends <= date.today().isoformat())
-            and not (self._official and any(word in name for word in NOT_FOR_CHAT))
         )
+
+
+class OpenAI(Compatible, BatchApi):
+    limit_setting = "max_completion_tokens"
+    labels_batches = True
+
+    def __init__(self, model: Model, timeout: float) -> None:
+        super().__init__(model, timeout)
+        self._settings["store"] = False
+
+    def _new_client(self) -> openai.AsyncOpenAI:
+        return openai.AsyncOpenAI(**self.options)
+
+    async def models(self) -> list[tuple[str, str]]:
+        return [(name, note) for name, note in await super().models() if not NOT_FOR_CHAT.search(name)]
 
     async def prepare_batch(self, prompts: Mapping[str, str]) -> str:
         lines = (

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from sessions.runs import RunTables
-from workbench.annotation.orders import OFFICIAL, Order
+from workbench.annotation.orders import Order
 from workbench.annotation.providers import Reply
 from workbench.errors import UserError
 
@@ -69,10 +69,10 @@ class Pricing:
         model, price = self._order.model, self._order.price
         if price:
             return Rates(price[0] / 1e6, price[1] / 1e6, price[0] / 1e6)
-        if model.provider not in OFFICIAL:
-            return Rates(0, 0, 0) if model.provider == "local" else None
+        if not model.kind.prices:
+            return Rates(0, 0, 0) if model.kind.is_local else None
         size = max(math.ceil(input_tokens / TIER_STEP), 1) * TIER_STEP
-        return _published(model.provider, model.name, size, batch, service)
+        return _published(model.kind.prices, model.name, size, batch, service)
 
     def _rates(self, input_tokens: float, batch: bool, service: str = "") -> Rates:
         return self._known_rates(input_tokens, batch, service) or Rates(0, 0, 0)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.annotation.providers import Ending, Reply, mass
+from workbench.provider_registry import ReplyFormat
 from workbench.text.display import well_formed
 
 MOST_TOKENS = 10**9
@@ -30,22 +31,21 @@ ENDINGS: dict[str, Ending] = {
 }
 
 
-def read_reply(provider: str, raw: str) -> Reply:
+def read_reply(form: ReplyFormat, raw: str) -> Reply:
     """What a raw reply says. This never raises: what is not in the API's format ends as `malformed`."""
     reply = Reply("", "malformed", "")
     with suppress(*MISSHAPEN):
         body = json.loads(raw)
-        if provider == "local":
-            return _local(body)
+        if form == "probabilities":
+            return _probabilities(body)
+        read_answer, read_usage = API_READERS[form]
         with suppress(*MISSHAPEN):
-            said = _anthropic(body) if provider == "anthropic" else _openai(body)
-            reply = Reply(
-                *said, str(body.get("model") or ""), service=str(body.get("service_tier") or "")[:20]
-            )
+            text, ending = read_answer(body)
+            version, service = str(body.get("model") or ""), str(body.get("service_tier") or "")
+            reply = Reply(text, ending, version, service=service[:20])
         if reply.ending == "malformed" and is_filter(raw):
             reply = Reply("", "refusal", "")
-        count = _anthropic_usage if provider == "anthropic" else _openai_usage
-        reply = replace(reply, **count(body["usage"]))
+        reply = replace(reply, **read_usage(body["usage"]))
     return _believed(reply)
 
 
@@ -79,7 +79,7 @@ def _text(blocks: list[dict[str, Any]]) -> str:
     return "".join(block["text"] for block in blocks if block.get("type", "text") == "text")
 
 
-def _openai(body: dict[str, Any]) -> tuple[str, Ending | None]:
+def _chat(body: dict[str, Any]) -> tuple[str, Ending | None]:
     choice = body["choices"][0]
     ending = _ending(choice.get("finish_reason"))
     if ending and not choice.get("message"):
@@ -89,11 +89,11 @@ def _openai(body: dict[str, Any]) -> tuple[str, Ending | None]:
     return text, "refusal" if choice["message"].get("refusal") else ending
 
 
-def _anthropic(body: dict[str, Any]) -> tuple[str, Ending | None]:
+def _messages(body: dict[str, Any]) -> tuple[str, Ending | None]:
     return _text(body["content"]), _ending(body.get("stop_reason"))
 
 
-def _local(body: dict[str, Any]) -> Reply:
+def _probabilities(body: dict[str, Any]) -> Reply:
     """`text` is what the model wrote, where that came to no rating. An error's text says what went wrong."""
     fault = body.get("error") or mass.fault(body)
     text = fault or body.get("rating") or body.get("text", "")
@@ -106,7 +106,7 @@ def _count(counts: object, name: str) -> int:
     return int(min(value, MOST_TOKENS + 1)) if isinstance(value, int | float) and value > 0 else 0
 
 
-def _openai_usage(usage: dict[str, Any]) -> dict[str, Any]:
+def _chat_usage(usage: dict[str, Any]) -> dict[str, Any]:
     """Some servers, such as xAI's, leave reasoning out of `completion_tokens`. It is billed as output."""
     inputs, outputs = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
     reasoning = _count(usage.get("completion_tokens_details"), "reasoning_tokens")
@@ -122,7 +122,7 @@ def _openai_usage(usage: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _anthropic_usage(usage: dict[str, Any]) -> dict[str, Any]:
+def _messages_usage(usage: dict[str, Any]) -> dict[str, Any]:
     written = _count(usage, "cache_creation_input_tokens")
     inputs = _count(usage, "input_tokens") + _count(usage, "cache_read_input_tokens") + written
     return {
@@ -130,3 +130,7 @@ def _anthropic_usage(usage: dict[str, Any]) -> dict[str, Any]:
         "output_tokens": _count(usage, "output_tokens") if "output_tokens" in usage else None,
         "cache_write_tokens": written,
     }
+
+
+API_READERS = {"chat_completions": (_chat, _chat_usage), "messages": (_messages, _messages_usage)}
+"""For each API's format, what reads a reply's answer, and what reads its counts of tokens."""

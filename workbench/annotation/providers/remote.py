@@ -12,14 +12,14 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from email.utils import parsedate_to_datetime
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import httpx2
 
 from workbench.annotation.orders import MOST_CONNECTIONS, Model
 from workbench.annotation.prompts.scale import Scale
 from workbench.annotation.providers import Failure, Fault, Reply
-from workbench.annotation.providers.api_keys import key_for, key_variable
+from workbench.annotation.providers.api_keys import key_for
 from workbench.annotation.providers.reading import FILTERED, MISSHAPEN, is_filter, read_reply
 from workbench.errors import UserError
 from workbench.text.display import one_line
@@ -77,9 +77,9 @@ class Remote(ABC):
 
     def __init__(self, model: Model, timeout: float) -> None:
         self.model, self._timeout = model, timeout
-        self.key_variable, self._key = key_variable(model.provider), key_for(model)
+        self.key_variable, self._key = model.kind.key_variable, key_for(model)
         self._schema_settings: dict[str, Any] = {}
-        if not self._key and model.provider != "compatible":
+        if not self._key and not model.kind.any_server:
             raise UserError(f"Set {self.key_variable} in the environment. Keys are never stored.")
         if not re.fullmatch(r"[!-~]*", self._key):
             raise UserError(f"{self.key_variable} holds a space or another character that no key has.")
@@ -97,12 +97,6 @@ class Remote(ABC):
     async def _limit(self, response: httpx2.Response) -> None:
         if response.request.url.path.endswith(self.endpoint):
             response.stream = _Limited(response.stream)
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.client.close()
 
     def scrubbed(self, text: str) -> str:
         """Text without the key, which some servers echo."""
@@ -166,20 +160,6 @@ class Remote(ABC):
             response = await self.client.post(path, body=body, cast_to=httpx2.Response)
             return self.scrubbed(response.text)
 
-    async def results(self, path: str) -> tuple[list[Line], bool]:
-        """The lines of a file of results, and whether each could be read. One that cannot spoils no other."""
-        async with self.failures(transfer=True):
-            response = await self.client.get(path, cast_to=httpx2.Response)
-        lines, all_read = [], True
-        for text in filter(str.strip, self.scrubbed(response.text).split("\n")):
-            try:
-                line = json.loads(text)
-                if (result := self._result(line)) is not None:
-                    lines.append((str(line["custom_id"]), result))
-            except MISSHAPEN:
-                all_read = False
-        return lines, all_read
-
     def hold_to(self, scale: Scale | None) -> None:
         """Have answers come as `{"rating": N}`, with N on the scale. Without a scale they are free text."""
         self._schema_settings = self._structured(_schema(scale)) if scale else {}
@@ -196,19 +176,40 @@ class Remote(ABC):
         return [await self.post(self.endpoint, self._body(prompts[0]))]
 
     def read(self, raw: str) -> Reply:
-        return read_reply(self.model.provider, raw)
+        return read_reply(self.model.kind.replies, raw)
 
     @abstractmethod
     def _structured(self, schema: dict[str, Any]) -> dict[str, Any]:
         """The settings that hold an answer to a JSON schema."""
 
     @abstractmethod
-    def _result(self, line: dict[str, Any]) -> str | Failure | None:
-        """What a line of a batch's results holds. None for a request that was never worked on."""
-
-    @abstractmethod
     async def models(self) -> list[tuple[str, str]]:
         """Each model on offer, with a note."""
+
+
+class BatchApi(Remote):
+    """A provider that also takes requests in batches."""
+
+    labels_batches = False
+    """Whether a batch carries our token, so that one found by `find_batches` is surely ours."""
+
+    async def results(self, path: str) -> tuple[list[Line], bool]:
+        """The lines of a file of results, and whether each could be read. One that cannot spoils no other."""
+        async with self.failures(transfer=True):
+            response = await self.client.get(path, cast_to=httpx2.Response)
+        lines, all_read = [], True
+        for text in filter(str.strip, self.scrubbed(response.text).split("\n")):
+            try:
+                line = json.loads(text)
+                if (result := self._result(line)) is not None:
+                    lines.append((str(line["custom_id"]), result))
+            except MISSHAPEN:
+                all_read = False
+        return lines, all_read
+
+    @abstractmethod
+    def _result(self, line: dict[str, Any]) -> str | Failure | None:
+        """What a line of a batch's results holds. None for a request that was never worked on."""
 
     @abstractmethod
     async def prepare_batch(self, prompts: Mapping[str, str]) -> Any:

@@ -92,7 +92,7 @@ def work_of(tables: AnnotationTables, runs: RunTables, task: Task, order: Order,
     if earlier:
         structured = bool(earlier.applied.get("structured_output"))
     else:
-        structured = task.asks_only_for_rating and order.model.provider != "local" and False not in forms
+        structured = task.asks_only_for_rating and not order.model.kind.is_local and False not in forms
     return Work(
         earlier=earlier,
         cells=cells,

@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from workbench.annotation.providers import Failure
-from workbench.annotation.providers.remote import Ended, Remote
+from workbench.annotation.providers.remote import BatchApi, Ended
 from workbench.annotation.runs.rounds import Request, fitting
 from workbench.annotation.sending.ledger import Job, Ledger
 from workbench.annotation.sending.retries import backoff, patiently
@@ -29,7 +29,7 @@ Value = TypeVar("Value")
 
 
 class Batches:
-    def __init__(self, provider: Remote, ledger: Ledger) -> None:
+    def __init__(self, provider: BatchApi, ledger: Ledger) -> None:
         self._provider, self._ledger, self._tables = provider, ledger, ledger.tables
         self._halt, self._budget, self._commit = ledger.halt, ledger.budget, ledger.saver.commit
         self._model = self._tables.model_of(ledger.run)
@@ -96,7 +96,7 @@ class Batches:
     async def _collect(self, batch: dict[str, Any]) -> None:
         ledger, halt = self._ledger, self._halt
         candidates = [batch["remote"]] if batch["remote"] else await self._candidates(batch)
-        if candidates and ledger.order.model.provider == "openai":  # Found by its token, so surely ours.
+        if candidates and self._provider.labels_batches:
             batch["remote"] = candidates[0]
             await self._commit(partial(self._tables.confirm_batch, batch["id"], batch["remote"]))
         waiting = f"Waiting for a batch of {counted(batch['size'], 'request')}, which can take 24 hours."

@@ -10,16 +10,16 @@ from contextlib import suppress
 
 from sessions.store import Store
 from workbench.annotation.api import Annotation
-from workbench.annotation.orders import PROVIDERS, Order
-from workbench.annotation.providers.api_keys import key_variable
+from workbench.annotation.orders import Order
 from workbench.annotation.sending.runner import Runner
 from workbench.errors import EXPLAINED
 from workbench.files import log_file
+from workbench.provider_registry import PROVIDERS
 from workbench.text.records import from_json
 
 
 def _log(text: str) -> None:
-    for key in filter(None, (os.environ.get(key_variable(name), "").strip() for name in PROVIDERS)):
+    for key in filter(None, (os.environ.get(kind.key_variable, "").strip() for kind in PROVIDERS.values())):
         text = text.replace(key, "[key]")
     print(text, file=sys.stderr, flush=True)
 

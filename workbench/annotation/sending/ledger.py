@@ -53,7 +53,7 @@ class Ledger:
     def judge(self, reply: str | Failure, prompt: str, batch: bool = False) -> Result:
         """The result that an attempt makes. Its bill goes against the budget."""
         if isinstance(reply, Failure):
-            read, maybe_billed = read_reply(self.order.model.provider, reply.raw), reply.maybe_billed
+            read, maybe_billed = read_reply(self.order.model.kind.replies, reply.raw), reply.maybe_billed
             result = Result(reply.raw, reply.fault if reply.fault in ("error", "refusal") else None)
         else:
             read, maybe_billed = self._provider.read(reply), True
@@ -110,7 +110,7 @@ class Ledger:
         return result._replace(outcome="other_version", rating=None)
 
     def _unusable(self, last: Result) -> str:
-        read = read_reply(self.order.model.provider, last.raw)
+        read = read_reply(self.order.model.kind.replies, last.raw)
         said = read.text if read.text or last.outcome not in ("error", "refusal") else last.raw
         advice = " Raise the token limit, or lower the effort." if last.outcome == "cut_off" else ""
         return (

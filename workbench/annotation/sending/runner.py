@@ -9,18 +9,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, cast
 
 from sessions import leases
 from sessions.runs import Cell, Result
 from sessions.store import SessionError
 from workbench.annotation.api import Annotation
-from workbench.annotation.orders import OFFICIAL, Order
+from workbench.annotation.orders import Order
 from workbench.annotation.providers import Failure, api_keys, connect
 from workbench.annotation.providers.mass import mass_note
 from workbench.annotation.providers.outcomes import outcome_of
+from workbench.annotation.providers.remote import BatchApi, Remote
 from workbench.annotation.runs import lease
 from workbench.annotation.runs.work import retried, work_of
+from workbench.annotation.sending.batches import Batches
 from workbench.annotation.sending.halt import Halt
 from workbench.annotation.sending.ledger import Job, Ledger
 from workbench.annotation.sending.retries import ATTEMPTS
@@ -28,9 +29,6 @@ from workbench.annotation.sending.saving import Saver
 from workbench.annotation.sending.sender import Sender
 from workbench.annotation.sending.trial import Trial
 from workbench.text.display import counted, numbered
-
-if TYPE_CHECKING:
-    from workbench.annotation.providers.remote import Remote
 
 WATCH_SECONDS = 0.2
 HEARTBEAT_SECONDS = 10
@@ -126,8 +124,8 @@ class Runner:
         self._work = work_of(annotation.tables, self._tables, task, order, earlier)
         budget = self._work.budget(order)
         self._provider = await asyncio.to_thread(connect, order.model, task.scale, order.timeout)
-        if self._work.structured:
-            cast("Remote", self._provider).hold_to(task.scale)
+        if self._work.structured and isinstance(self._provider, Remote):
+            self._provider.hold_to(task.scale)
         self._ledger = Ledger(self._saver, self._halt, order, task, self._provider, budget)
         self._sender = Sender(self._provider, self._ledger)
         self._preparing = False
@@ -171,17 +169,14 @@ class Runner:
         applied = dict(work.earlier.applied if work.earlier else {}) | self._provider.applied()
         if work.reuses_structured and not work.structured:
             applied["reused_answers"] = "some were asked for as structured output"
-        if self._order.model.provider == "local":
+        if self._order.model.kind.is_local:
             applied |= mass_note(raw for _, _, raw, _ in self._tables.replies(run))
         self._tables.update(run, applied=json.dumps(applied))
 
     async def _send(self, asked: set[int], tried: int) -> None:
         order, ledger = self._order, self._ledger
-        batches = None
-        if order.model.provider in OFFICIAL:
-            from workbench.annotation.sending.batches import Batches
-
-            batches = Batches(cast("Remote", self._provider), ledger)
+        batches = Batches(self._provider, ledger) if isinstance(self._provider, BatchApi) else None
+        if batches:
             await batches.collect()
         planned = [Job(*row) for row in self._tables.pending(ledger.run, last_from=ATTEMPTS)]
         pending = [job for job in planned if job.request in asked]
@@ -193,7 +188,7 @@ class Runner:
         if batches and order.batch and not order.pilot:
             await batches.send(queue)
         else:
-            await self._sender.send(queue, 1 if order.model.provider == "local" else order.concurrency)
+            await self._sender.send(queue, 1 if order.model.kind.is_local else order.concurrency)
         if cut_short:
             self._halt.stop("paused", "The pilot is done. Look at its answers and cost, then resume.")
         elif rest := len(planned) - len(pending):

@@ -3,18 +3,15 @@
 import re
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, cast
 
 from sessions.runs import Cell, Result
 from workbench.annotation.providers import Failure, Provider
+from workbench.annotation.providers.remote import Remote
 from workbench.annotation.runs.work import Work
 from workbench.annotation.sending.ledger import Job, Ledger
 from workbench.annotation.sending.retries import patiently
 from workbench.annotation.sending.sender import Sender
 from workbench.errors import UserError, unknown
-
-if TYPE_CHECKING:
-    from workbench.annotation.providers.remote import Remote
 
 TRIAL_ATTEMPTS = 3
 ABOUT_THE_SCHEMA = re.compile(r"format|schema|output_config|structured|grammar|requested parameters", re.I)
@@ -51,12 +48,14 @@ class Trial:
     async def _in_either_form(self, cell: Cell) -> Result:
         """A run that is free to choose goes on without the schema, if that makes the request work."""
         ask = partial(patiently, partial(self._once, cell), self._ledger.halt, TRIAL_ATTEMPTS)
+        remote = self._provider
+        if not (isinstance(remote, Remote) and self._work.structured and self._work.may_fall_back):
+            return await ask()
         try:
             return await ask()
         except Failure as failure:
-            if not (self._work.structured and self._work.may_fall_back and _may_reject_schema(failure)):
+            if not _may_reject_schema(failure):
                 raise
-        remote = cast("Remote", self._provider)
         remote.hold_to(None)
         try:
             return await ask()
@@ -77,16 +76,16 @@ class Trial:
         return result
 
     def _said(self, result: Result) -> str:
-        if self._ledger.order.model.provider == "local":
+        if self._ledger.order.model.kind.is_local:
             return self._provider.read(result.raw).text or result.raw[:300]
         return f"The reply to the trial request cannot be used: {result.raw[:300]}"
 
     async def _explained(self, failure: Failure) -> str:
         """Where the model's name may be at fault, say which names the provider has."""
         name, halt = self._ledger.order.model.name, self._ledger.halt
-        if failure.status in (400, 404, 422, 500):
+        if failure.status in (400, 404, 422, 500) and isinstance(self._provider, Remote):
             with suppress(Failure):
-                listed = await halt.unless_hurried(cast("Remote", self._provider).models())
+                listed = await halt.unless_hurried(self._provider.models())
                 offered = [model for model, _ in listed]
                 if offered and name not in offered:
                     return f"{str(failure).rstrip('.')}. {unknown('listed model', name, offered)}"
