@@ -1,5 +1,7 @@
 """The small statistics, each against its plain definition or another library."""
 
+from itertools import combinations
+
 import krippendorff
 import numpy as np
 import pandas as pd
@@ -8,11 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from workbench.analysis.default_persona import consensus
-from workbench.annotation.importing import levels
-from workbench.stats.estimate import difference
+from workbench.stats.estimate import difference, holm, t_test
 from workbench.stats.ordinal import alpha_between, alpha_within, rank_correlation
-from workbench.stats.regression import hc3, independent, mean
+from workbench.stats.regression import clustered, hc3, independent, mean
 
 seeds = st.integers(0, 10_000)
 
@@ -71,13 +71,6 @@ def test_a_difference_of_independent_estimates_is_welchs():
     assert ours.p_value == pytest.approx(stats.ttest_ind(a / 4, b / 5, equal_var=False).pvalue)
 
 
-@given(st.lists(st.tuples(st.integers(0, 4), st.integers(1, 5)), max_size=25))
-def test_consensus_is_the_median_of_the_others(rows):
-    others = [[v for j, (b, v) in enumerate(rows) if j != i and a == b] for i, (a, _) in enumerate(rows)]
-    ours = consensus(pd.DataFrame(rows, columns=["item", "human"], dtype=int))
-    assert ours == pytest.approx([np.median(rest) if rest else np.nan for rest in others], nan_ok=True)
-
-
 def test_rank_correlation_is_spearmans():
     a, b = np.random.default_rng(0).integers(1, 6, (2, 50))
     assert rank_correlation(pd.Series(a), pd.Series(a + b)).value == pytest.approx(
@@ -107,28 +100,56 @@ def test_alpha_with_missing_ratings_and_without_variation():
     assert alpha_within(np.array([[2, 0], [3, 0], [0, 1]])) == (None, 2)
 
 
-@pytest.mark.parametrize(
-    ("attribute", "values", "expected"),
-    [
-        ("age", ["35-39", ">65", "18 – 24", "65+", "Under 18", "41.0"], [37, 65, 21, 65, 18, 41]),
-        ("raterAge", ["30", "40"], [30, 40]),
-        ("age", ["1", "2", "3"], []),
-        ("age", ["young", "old"], []),
-        ("language", ["30", "40"], []),
-        ("income", [str(n) for n in range(20)], list(range(20))),
-    ],
-)
-def test_which_attributes_are_numbers(attribute, values, expected):
-    read = levels.numbers(attribute, values)
-    assert [read[value] for value in values if read] == expected
+@given(seeds)
+def test_the_t_test_is_scipys(seed):
+    values = np.random.default_rng(seed).normal(0.5, 1, 3 + seed % 20)
+    ours, theirs = t_test(values.mean(), stats.sem(values), len(values) - 1), stats.ttest_1samp(values, 0)
+    assert ours.p_value == pytest.approx(theirs.pvalue)
+    assert (ours.ci_low, ours.ci_high) == pytest.approx(theirs.confidence_interval())
 
 
-def test_a_name_finds_its_level_or_none():
-    races = ["White", "Non-white", "Black or African American", "Native American"]
-    assert [levels.match(name, races) for name in ("white", "black", "american", "")] == [
-        *races[::2],
-        None,
-        None,
-    ]
-    assert levels.match("female", ["Man", "Woman"]) == "Woman"
-    assert levels.match("white", ["not white", "Asian"]) is None
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=6))
+def test_holm_is_the_closed_bonferroni_test(p_values):
+    """A hypothesis is rejected only when every set that holds it is (Marcus, Peritz and Gabriel 1976)."""
+    places = range(len(p_values))
+    sets = [chosen for size in places for chosen in combinations(places, size + 1)]
+    bonferroni = {chosen: min(1, len(chosen) * min(p_values[at] for at in chosen)) for chosen in sets}
+    expected = [max(p for chosen, p in bonferroni.items() if place in chosen) for place in places]
+    assert holm(p_values) == pytest.approx(expected)
+
+
+@given(seeds)
+def test_clustered_least_squares_are_the_textbook_sandwich(seed):
+    rng = np.random.default_rng(seed)
+    person, item = np.arange(90) % 12, rng.integers(15, size=90)
+    x = np.column_stack([np.ones(12), rng.normal(size=12), np.arange(12) < 5])[person]
+    y = rng.normal(size=90) + rng.normal(0, seed % 2, 12)[person] + rng.normal(0, seed % 3, 15)[item]
+    bread = np.linalg.inv(x.T @ x)
+    residual = y - x @ bread @ x.T @ y
+
+    def sandwich(labels, cr2=False):
+        meat, count = 0, len(set(labels))
+        for label in set(labels):
+            own, left = x[labels == label], residual[labels == label]
+            if cr2:  # Bell and McCaffrey (2002).
+                values, vectors = np.linalg.eigh(np.eye(len(own)) - own @ bread @ own.T)
+                left = vectors / np.sqrt(values) @ vectors.T @ left
+            meat += np.outer(own.T @ left, own.T @ left)
+        return (bread @ meat @ bread).diagonal() * (1 if cr2 else count / (count - 1))
+
+    by_item, by_person = sandwich(item), sandwich(person, cr2=True)
+    two_way = by_item + by_person - sandwich(100 * item + person)
+    estimate, se = clustered(y, x, item, person)
+    assert estimate == pytest.approx(np.linalg.lstsq(x, y)[0])
+    assert se**2 == pytest.approx(np.max([by_item, by_person, two_way], axis=0))
+    assert clustered(y, x, item, None)[1] ** 2 == pytest.approx(by_item)
+
+
+def test_spearmans_interval_is_bonett_and_wrights():
+    a, b = np.random.default_rng(0).normal(size=(2, 40))
+    rho = stats.spearmanr(a, a + b).statistic
+    margin = stats.t.ppf(0.975, 37) * np.sqrt((1 + rho**2 / 2) / 37)
+    ours = rank_correlation(pd.Series(a), pd.Series(a + b))
+    assert (ours.ci_low, ours.ci_high) == pytest.approx(
+        np.tanh(np.arctanh(rho) + np.array([-margin, margin]))
+    )
