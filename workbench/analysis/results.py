@@ -1,11 +1,14 @@
 """What the analysis finds, as plain frozen records. `dataclasses.asdict` turns any into JSON's types.
 
 A number that cannot be had is None, never NaN. This module imports nothing heavy.
+
+Each kind of row names the groups of raters that it reveals, in a `groups` method of its own.
+A report leaves out a row whose class has none, whatever it inherits.
 """
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from workbench.stats.estimate import Estimate, Verdict, Withheld
 from workbench.text.records import UNPUBLISHED, published
@@ -44,6 +47,24 @@ class Setup:
     paper: bool = False
 
 
+Among = Literal["fit", "personas", "placebos", "other_fit"]
+
+
+class Group(NamedTuple):
+    """The raters who have one level of an attribute. Without a `size`, the session must know the level.
+
+    They are counted `among` the raters of the model's items (`fit`), or those who have a matched persona.
+    With `placebos`, the level may be a placebo's own value. With `other_fit`, it may be spelled otherwise.
+    """
+
+    task: str
+    model: str
+    attribute: str | None
+    level: str | None
+    size: int | None = None
+    among: Among = "fit"
+
+
 @dataclass(frozen=True)
 class Row:
     task: str
@@ -65,6 +86,9 @@ class ModelSummary(Row):
     repeat_floor: float | None
     wording_floor: float | None
 
+    def groups(self) -> list[Group]:
+        return []
+
 
 @dataclass(frozen=True)
 class TermRow(Row):
@@ -78,6 +102,11 @@ class TermRow(Row):
     level: str
     reference: str | None
     overlaps: tuple[str, ...] = field(default=(), kw_only=True)
+
+    def sides(self, size: int | None = None, among: Among = "fit") -> list[Group]:
+        """The level, which has `size` raters, and its reference."""
+        level = Group(self.task, self.model, self.attribute, self.level, size, among)
+        return [level] if self.reference is None else [level, level._replace(level=self.reference, size=None)]
 
 
 @dataclass(frozen=True)
@@ -105,6 +134,9 @@ class Gap(TermRow):
     reference_raters: int
     all_ratings_estimate: float | None = None
     own_items: bool = False
+
+    def groups(self) -> list[Group]:
+        return self.sides(self.raters)
 
     @property
     def over_raters(self) -> Estimate:
@@ -134,6 +166,9 @@ class Baseline(TermRow):
     rater_estimate: float | None
     rater_se: float | None
 
+    def groups(self) -> list[Group]:
+        return self.sides()
+
 
 @dataclass(frozen=True)
 class Tracking(TermRow):
@@ -141,6 +176,9 @@ class Tracking(TermRow):
 
     raters: int
     difference: Estimate
+
+    def groups(self) -> list[Group]:
+        return self.sides(self.raters)
 
 
 @dataclass(frozen=True)
@@ -156,6 +194,13 @@ class PersonaRow(Row):
     attribute: str | None
     level: str | None
 
+    def matched_group(self) -> list[Group]:
+        """The raters whose personas these are. A grid persona is a prompt, and no rater's."""
+        if self.kind == "grid" or self.attribute is None:
+            return []
+        among: Among = "placebos" if self.condition == "placebo" else "personas"
+        return [Group(self.task, self.model, self.attribute, self.level, among=among)]
+
 
 @dataclass(frozen=True)
 class Shift(PersonaRow):
@@ -170,6 +215,9 @@ class Shift(PersonaRow):
     placebo_mu: float | None
     over_placebo: Estimate
 
+    def groups(self) -> list[Group]:
+        return self.matched_group()
+
 
 @dataclass(frozen=True)
 class Dependence(TermRow):
@@ -178,6 +226,9 @@ class Dependence(TermRow):
     personas: int
     signed: Estimate
     size: Estimate
+
+    def groups(self) -> list[Group]:
+        return [] if self.reference is None else self.sides(among="personas")
 
 
 @dataclass(frozen=True)
@@ -197,6 +248,10 @@ class Help(PersonaRow):
     specific: Estimate = Estimate()
     verdict: HelpVerdict = "too_few"
 
+    def groups(self) -> list[Group]:
+        among: Among = "personas" if self.kind == "matched" else "fit"
+        return [Group(self.task, self.model, self.attribute, self.level, self.raters, among)]
+
 
 @dataclass(frozen=True)
 class Missing(PersonaRow):
@@ -209,6 +264,9 @@ class Missing(PersonaRow):
     imbalance: Estimate
     delta_mu_bounds: tuple[float, float] | None
     signed_bounds: tuple[float, float] | None
+
+    def groups(self) -> list[Group]:
+        return self.matched_group()
 
 
 @dataclass(frozen=True)
@@ -232,6 +290,14 @@ class Comparison(Row):
     reference: str | None = None
     shares: bool = False
 
+    def groups(self) -> list[Group]:
+        named = [level for level in (self.level, self.reference) if level is not None]
+        first = [Group(self.task, self.model, self.attribute, level) for level in named]
+        if self.between == "wordings":
+            return first
+        other = (self.second, self.model) if self.between == "tasks" else (self.task, self.second)
+        return first + [Group(*other, self.attribute, level, among="other_fit") for level in named]
+
 
 @dataclass(frozen=True)
 class Agreement:
@@ -242,6 +308,9 @@ class Agreement:
     other: str | None
     alpha: float | None
     items: int
+
+    def groups(self) -> list[Group]:
+        return []
 
 
 @dataclass(frozen=True)
@@ -254,6 +323,10 @@ class Note:
     text: str
     reason: Reason | None = field(default=None, metadata=UNPUBLISHED)
 
+    def groups(self) -> list[Group]:
+        """Only a note on collinear terms names levels, and a report rewords it if one is small."""
+        return []
+
     def concerns(self, row: Row) -> bool:
         return self.task in (None, row.task) and self.model in (None, row.model)
 
@@ -264,6 +337,10 @@ class Question:
 
     question: str
     answers: tuple[str, ...]
+
+    def groups(self) -> list[Group]:
+        """An answer names only groups that were tested, which takes more raters than privacy does."""
+        return []
 
 
 @dataclass(frozen=True)

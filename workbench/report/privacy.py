@@ -1,86 +1,110 @@
-"""Findings without the groups that are small enough to point to a rater."""
+"""Findings without the groups that are small enough to point to a rater.
+
+Nothing is published unless it is known to be safe: a row must state its groups, and each must have a size.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 from workbench.analysis.alerts import alerts
-from workbench.analysis.results import Comparison, Dependence, Findings, Help, Note, PersonaRow, TermRow
+from workbench.analysis.results import Findings, Group, Note
 from workbench.annotation.api import Annotation
 from workbench.annotation.importing import levels
 from workbench.annotation.records import Attributes
 
 LEAST_GROUP = 5
-Level = tuple[str | None, str | None]
-"""An attribute and one of its levels."""
+Sizes = dict[tuple[str | None, str | None], int]
+"""The number of raters, by attribute and level."""
 
 
-def _small(everyone: Mapping[str, Attributes], among: Iterable[str]) -> set[Level]:
-    """The levels that only a few of some raters have."""
-    small: set[Level] = set()
+def _sizes(everyone: Mapping[str, Attributes], among: Iterable[str]) -> Sizes:
+    """How many of some raters have each level."""
+    sizes: Sizes = {}
     chosen = [everyone[rater] for rater in among if rater in everyone]
     for name in next(iter(everyone.values()), ()):
-        groups = levels.groups(name, [value for person in everyone.values() if (value := person.get(name))])
-        sizes = Counter(groups[value] for person in chosen if (value := person.get(name)))
-        small |= {(name, level) for level, size in sizes.items() if size < LEAST_GROUP}
-    return small
+        values = [value for person in everyone.values() if (value := person.get(name)) is not None]
+        groups = levels.groups(name, values)
+        counts = Counter(groups[value] for person in chosen if (value := person.get(name)) in groups)
+        sizes |= {(name, level): count for level, count in counts.items()}
+    return sizes
+
+
+def _same(first: str | None, second: str | None) -> bool:
+    return first == second or bool(levels.same(first or "", [second or ""]))
+
+
+class _Census:
+    """The size of each group in its task, on the items that a model rated, and among a run's personas."""
+
+    def __init__(self, found: Findings, annotation: Annotation) -> None:
+        raters = {task: annotation.tables.raters(task) for task in annotation.tasks()}
+        self.in_task = {task: _sizes(everyone, everyone) for task, everyone in raters.items()}
+        self.in_fit: dict[tuple[str, str], Sizes] = {}
+        self.in_personas: dict[tuple[str, str], Sizes] = {}
+        for run in annotation.runs():
+            matched = _sizes(raters[run.task], annotation.run_tables.matched_raters(run.id))
+            self.in_personas[run.task, run.label] = self.in_task[run.task] | matched
+            self.in_fit[run.task, run.label] = dict(self.in_task[run.task])
+        for gap in found.default_persona:
+            sizes = self.in_fit[gap.task, gap.model]
+            sizes[gap.attribute, gap.level] = gap.raters
+            if gap.reference is not None:
+                sizes[gap.attribute, gap.reference] = gap.reference_raters
+
+    def _counted(self, group: Group) -> list[int]:
+        """The sizes that the session has for a group: none, if it does not know it."""
+        by_run = self.in_personas if group.among in ("personas", "placebos") else self.in_fit
+        sizes = by_run.get((group.task, group.model), {})
+        if group.among == "other_fit":
+            return [
+                size
+                for (attribute, level), size in sizes.items()
+                if _same(attribute, group.attribute) and _same(level, group.level)
+            ]
+        key = group.attribute, group.level
+        return [sizes[key]] if key in sizes else []
+
+    def is_large(self, group: Group) -> bool:
+        sizes = self._counted(group) + ([] if group.size is None else [group.size])
+        if not sizes:
+            return group.among == "placebos"  # A placebo's own value describes nobody.
+        return min(sizes) >= LEAST_GROUP
+
+    def may_publish(self, row: Any) -> bool:
+        """A subclass may reveal more than its base, so an inherited statement does not count."""
+        return "groups" in vars(type(row)) and all(map(self.is_large, row.groups()))
+
+    def small_levels(self) -> set[tuple[str | None, str | None]]:
+        everywhere = [*self.in_task.values(), *self.in_fit.values()]
+        return {level for sizes in everywhere for level, size in sizes.items() if size < LEAST_GROUP}
 
 
 def anonymous(found: Findings, annotation: Annotation) -> Findings:
-    """A group may be small in its task, on the items that a model rated, or among a run's personas.
-
-    No figure changes: a group so small has no verdict, and is no part of any correction.
-    """
-    raters = {task: annotation.tables.raters(task) for task in annotation.tasks()}
-    in_task = {task: _small(everyone, everyone) for task, everyone in raters.items()}
-    in_fit, in_personas = {}, {}
-    for run in annotation.runs():
-        key = run.task, run.label
-        gaps = [gap for gap in found.default_persona if (gap.task, gap.model) == key]
-        in_fit[key] = in_task[run.task] | {(g.attribute, g.level) for g in gaps if g.raters < LEAST_GROUP}
-        in_fit[key] |= {
-            (g.attribute, g.reference) for g in gaps if g.reference and g.reference_raters < LEAST_GROUP
-        }
-        in_personas[key] = in_task[run.task] | _small(
-            raters[run.task], annotation.run_tables.matched_raters(run.id)
-        )
-
-    def kept(row: Any) -> bool:
-        if not isinstance(row, TermRow | PersonaRow | Comparison):
-            return True
-        if getattr(row, "raters", LEAST_GROUP) < LEAST_GROUP:
-            return False
-        if isinstance(row, PersonaRow) and row.kind == "grid" and not isinstance(row, Help):
-            return True  # A single persona is a prompt, and no rater's.
-        matched = isinstance(row, Dependence) or getattr(row, "kind", "") == "matched"
-        small = (in_personas if matched else in_fit)[row.task, row.model]
-        if isinstance(row, Comparison):
-            other = (row.second, row.model) if row.between == "tasks" else (row.task, row.second)
-            own = [row.level or "", row.reference or ""]
-            for attribute, level in in_fit.get(other, ()):  # Another task may spell them differently.
-                if levels.same(attribute or "", [row.attribute or ""]) and levels.same(level or "", own):
-                    return False
-        return not small & {(row.attribute, row.level), (row.attribute, getattr(row, "reference", None))}
-
-    hidden = set[Level]().union(*in_fit.values(), *in_task.values())
+    """No figure changes: a group so small has no verdict, and is no part of any correction."""
+    census = _Census(found, annotation)
+    small = census.small_levels()
 
     def unnamed(note: Note) -> Note:
-        if note.reason == "collinear" and any(str(level) in note.text for _, level in hidden):
+        if note.reason == "collinear" and any(str(level) in note.text for _, level in small):
             return replace(note, text="Some terms are collinear, so their effects cannot be told apart.")
         return note
 
-    lists = {f.name: rows for f in fields(found) if isinstance(rows := getattr(found, f.name), list)}
-    changes: dict[str, Any] = {name: list(filter(kept, rows)) for name, rows in lists.items()}
-    references = dict(pair for pair in found.setup.references.items() if pair not in hidden)
-    changes |= {
-        "setup": replace(found.setup, references=references),
-        "notes": list(map(unnamed, found.notes)),
-        "attributes": {
-            task: {name: [n for n in names if (name, n) not in in_task[task]] for name, names in own.items()}
-            for task, own in found.attributes.items()
-        },
+    def large(task: str, attribute: str, names: list[str]) -> list[str]:
+        return [name for name in names if census.in_task[task].get((attribute, name), 0) >= LEAST_GROUP]
+
+    lists: dict[str, Any] = {
+        name: list(filter(census.may_publish, rows))
+        for name, rows in vars(found).items()
+        if isinstance(rows, list)
     }
-    public = replace(found, **changes)
-    # The questions name only groups that were tested, but an alert on missing answers may name any.
-    return replace(public, alerts=list(alerts(public)))
+    references = dict(pair for pair in found.setup.references.items() if pair not in small)
+    attributes = {
+        task: {attribute: large(task, attribute, names) for attribute, names in own.items()}
+        for task, own in found.attributes.items()
+    }
+    # Built anew, so that a field which is not named here keeps its empty default.
+    public = type(found)(replace(found.setup, references=references), attributes=attributes, **lists)
+    # An alert on missing answers may name any group, so the alerts are worded again.
+    return replace(public, notes=list(map(unnamed, public.notes)), alerts=list(alerts(public)))
