@@ -5,17 +5,17 @@ import os
 import pkgutil
 import re
 import signal
-import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rich.text import Text
+from textual import actions
 from textual.app import InvalidThemeError, SystemCommand
 from textual.binding import Binding
 from textual.command import CommandPalette
+from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
@@ -23,14 +23,12 @@ from screens import themes
 from screens.base import TABS
 from screens.keys import keymap
 from screens.typeahead import OrderlyApp
-from widgets.dialogs import ExplainingScreen
 from widgets.help import bindings_of, label
 from widgets.hints import use_keymap
-from widgets.internals import GuardedApp
-from widgets.text import safe
+from widgets.internals import GuardedApp, GuardedScreen
 from workbench import Session
 from workbench.errors import EXPLAINED, SHOWN, UserError
-from workbench.files import log_file, recent
+from workbench.files import recent
 from workbench.jobs.parent import Child
 from workbench.text.display import visible
 
@@ -54,7 +52,13 @@ def _opening_screen(session: Session) -> str:
     return last
 
 
-class Palette(CommandPalette, ExplainingScreen[None]):
+def _is_enabled(binding: Binding, node: DOMNode) -> bool:
+    namespace, name, parameters = actions.parse(binding.action)
+    target = getattr(node, namespace) if namespace else node
+    return bool(target.check_action(name, parameters))
+
+
+class Palette(CommandPalette, GuardedScreen[None]):
     pass
 
 
@@ -124,7 +128,7 @@ class WorkbenchApp(OrderlyApp, GuardedApp):
         keys = {a.binding.id: self.get_key_display(a.binding) for a in screen.active_bindings.values()}
         for node in [screen, *(pane for pane in screen.query("*") if pane.is_on_screen)]:
             for binding in bindings_of(type(node)):
-                if not str(binding.id).startswith("rows.") and self._check_action_state(binding.action, node):
+                if not str(binding.id).startswith("rows.") and _is_enabled(binding, node):
                     name, run = label(binding), partial(self.run_action, binding.action, node)
                     yield SystemCommand(name[:1].upper() + name[1:], keys.get(binding.id, ""), run)
         if not self.no_color:
@@ -153,18 +157,3 @@ class WorkbenchApp(OrderlyApp, GuardedApp):
         except SHOWN as error:
             self.notify(str(error), severity="error")
             return True
-
-    def survives(self, error: BaseException) -> bool:
-        if isinstance(error, SHOWN):
-            self.notify(str(error), severity="error")
-        return isinstance(error, SHOWN)
-
-    def last_words(self, error: BaseException) -> Text:
-        """A crash is logged without locals."""
-        message = f"bias-workbench stopped on an unexpected {type(error).__name__}. Your work is saved."
-        if isinstance(error, SHOWN):
-            message = str(error)
-        with suppress(OSError), log_file("app").open("a", encoding="utf-8") as log:
-            traceback.print_exception(error, file=log)
-            message += f" Details are in {log.name}."
-        return safe(message)

@@ -8,9 +8,10 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Footer, Static
 
-from widgets.dialogs import Confirm, ExplainingScreen, Read
+from widgets.dialogs import Confirm, Read
 from widgets.help import help_text
 from widgets.hints import key
+from widgets.internals import GuardedScreen
 from widgets.text import safe
 from workbench import Session
 from workbench.errors import EXPLAINED
@@ -38,7 +39,7 @@ class Tab(Static):
         await self.run_action(f"app.switch_mode({self.name!r})")
 
 
-class WorkScreen(ExplainingScreen[None]):
+class WorkScreen(GuardedScreen[None]):
     """A screen of the workbench. A subclass yields its panes from `body`.
 
     The screen has the class `-narrow` or `-wide`. A `UserError` raised in an action, a handler or a

@@ -10,11 +10,12 @@ from typing import Any
 from textual.app import App
 from textual.binding import Binding
 from textual.dom import DOMNode
-from textual.keys import REPLACED_KEYS, Keys, _character_to_key, key_to_character
+from textual.keys import REPLACED_KEYS, Keys, key_to_character
 from textual.screen import Screen
 
 from screens.base import WorkScreen
 from widgets.help import bindings_of, label
+from widgets.internals import key_name
 from widgets.rows import Rows
 from workbench.errors import UserError, unknown
 from workbench.files import config_folder
@@ -54,7 +55,7 @@ def _scopes() -> Iterator[list[Binding]]:
 def _key(typed: str) -> str | None:
     """Textual's name for a key, given as its character or by a name such as `Ctrl+O`."""
     if len(typed) == 1:
-        return _character_to_key(typed) if typed.isprintable() else None
+        return key_name(typed) if typed.isprintable() else None
     name = typed.strip().lower()
     if shifted := re.fullmatch(r"shift\+([a-z])", name):
         return shifted[1].upper()

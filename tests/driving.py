@@ -4,7 +4,8 @@ import asyncio
 import time
 
 from textual import events
-from textual.keys import _character_to_key
+
+from widgets.internals import key_name
 
 NAMED_KEYS = {"enter", "escape", "tab", "space", "up", "down", "left", "right", "home", "end", "pagedown"}
 
@@ -21,7 +22,7 @@ def type_at_once(app, *keys):
             app.post_message(events.Key(entry, None))
         else:
             for character in entry:
-                app.post_message(events.Key(_character_to_key(character), character))
+                app.post_message(events.Key(key_name(character), character))
 
 
 async def until(condition, seconds=60, every=0.02):

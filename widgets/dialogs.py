@@ -8,8 +8,7 @@ from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
-from textual.events import Click, Key
-from textual.message import Message
+from textual.events import Key
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
@@ -17,27 +16,11 @@ from widgets.help import help_text
 from widgets.hints import with_keys
 from widgets.internals import GuardedScreen
 from widgets.text import safe, title
-from workbench.errors import SHOWN
 
 Answer = TypeVar("Answer")
-ANSWERS = (OptionList.OptionSelected, Input.Submitted, Click)
 
 
-class ExplainingScreen(GuardedScreen[Answer]):
-    """A screen on which a handler's `UserError` becomes a notice, and which is answered only once."""
-
-    def ignores(self, message: Message) -> bool:
-        """The second half of a double click would close the screen underneath."""
-        return isinstance(message, ANSWERS) and self not in self.app.screen_stack
-
-    def survives(self, error: Exception) -> bool:
-        if not (isinstance(error, SHOWN) and self.is_mounted):  # Unmounted, there is no screen to go on with.
-            return False
-        self.notify(str(error), severity="error")
-        return True
-
-
-class Dialog(ModalScreen[Answer | None], ExplainingScreen[Answer | None]):
+class Dialog(ModalScreen[Answer | None], GuardedScreen[Answer | None]):
     """A titled box around `body`, with its keys named on the lower border. `?` shows its `HELP`, if any."""
 
     BINDINGS = [

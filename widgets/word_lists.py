@@ -147,7 +147,7 @@ class Entry(Input):
     def action_climb(self, step: int) -> None:
         self.post_message(self.Climbed(step))
 
-    def _on_paste(self, event: events.Paste) -> None:
+    def on_paste(self, event: events.Paste) -> None:
         # Input keeps only the first line of what is pasted.
         event.prevent_default().stop()
         several = len(event.text.strip().splitlines()) > 1 or "\t" in event.text
