@@ -5,7 +5,7 @@ import os
 import pkgutil
 import re
 import signal
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -36,12 +36,10 @@ ERROR_SECONDS = 12
 EXIT_SECONDS = 5
 
 
-def _lazy(name: str) -> Callable[[], Screen[Any]]:
-    def build() -> Screen[Any]:
-        screen: Screen[Any] = pkgutil.resolve_name(f"screens.{name}:{name.title()}Screen")()
-        return screen
-
-    return build
+def _screen(name: str) -> Screen[Any]:
+    """Each screen's module loads when the screen is first shown."""
+    screen: Screen[Any] = pkgutil.resolve_name(f"screens.{name}:{name.title()}Screen")()
+    return screen
 
 
 def _opening_screen(session: Session) -> str:
@@ -65,7 +63,7 @@ class Palette(CommandPalette, GuardedScreen[None]):
 class WorkbenchApp(OrderlyApp, GuardedApp):
     TITLE = "bias-workbench"
     BINDINGS = [Binding("ctrl+p", "command_palette", "all commands", False, priority=True, id="palette")]
-    MODES = {name: _lazy(name) for name in [*TABS, "start"]}
+    MODES = {name: partial(_screen, name) for name in [*TABS, "start"]}
 
     def __init__(self, session: Session | None = None, screen: str | None = None) -> None:
         # Without `ansi_color`, Textual answers NO_COLOR with greys on a background of its own.

@@ -44,11 +44,9 @@ def _scopes() -> Iterator[list[Binding]]:
     """Bindings that can be active together. A screen's panes are the widgets that its module imports."""
     apps = [node for node in nodes() if issubclass(node, App)]
     for node in nodes():
-        panes: list[type] = [
-            Rows,
-            *(pane for pane in _classes(node.__module__) if not issubclass(pane, Screen)),
-        ]
-        kinds: list[type] = [node, *apps, *(panes if issubclass(node, WorkScreen) else [])]
+        kinds: list[type] = [node, *apps]
+        if issubclass(node, WorkScreen):
+            kinds += [Rows, *(pane for pane in _classes(node.__module__) if not issubclass(pane, Screen))]
         yield [binding for kind in kinds for binding in bindings_of(kind)]
 
 

@@ -62,9 +62,8 @@ def _agreed(needed: consent.NeedsConsent) -> bool:
     """Ask, if there is someone to answer."""
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         return False
-    print(
-        visible(f"{needed.question} Allow that on this machine? [y/N] "), end="", file=sys.stderr, flush=True
-    )
+    question = f"{needed.question} Allow that on this machine? [y/N] "
+    print(visible(question), end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 

@@ -13,6 +13,7 @@ from workbench.review.cases import Card, ModelAnswer
 from workbench.text.display import number
 
 SHORTEST_LABEL = 10
+IMPERSONAL = {"none": "plain", "placebo": "placebo"}
 
 
 @dataclass(frozen=True)
@@ -46,18 +47,17 @@ def human_lines(
     """All raters, then each attribute's groups, beginning with the attribute `first`."""
     if not card.ratings:
         return []
-    lines = [
-        CardLine(f"all {len(card.ratings)}", _ratings([r.rating for r in card.ratings]), not any(marked))
-    ]
+    everyone = _ratings([rating.rating for rating in card.ratings])
+    lines = [CardLine(f"all {len(card.ratings)}", everyone, not any(marked))]
     for attribute in sorted(groups, key=lambda name: name != first):
         members: dict[str, list[float]] = {group: [] for group in groups[attribute].values()}
         for rating in card.ratings:
             group = groups[attribute].get(rating.attributes.get(attribute) or "", "not given")
             members.setdefault(group, []).append(rating.rating)
         lines.append(CardLine(attribute))
-        lines += [
-            CardLine(g, _ratings(v), attribute == first and g in marked) for g, v in members.items() if v
-        ]
+        for group, values in members.items():
+            if values:
+                lines.append(CardLine(group, _ratings(values), attribute == first and group in marked))
     return lines
 
 
@@ -75,14 +75,12 @@ def answer_lines(
     humans = {rating.rater: rating.rating for rating in card.ratings}
     cells: dict[str, dict[tuple[str, str | None], list[ModelAnswer]]] = {name: {} for name in models if name}
     for answer in card.answers:
-        persona = ", ".join(
-            answer.persona[name] for name in sorted(answer.persona, key=lambda name: name != first)
-        )
+        attributes = sorted(answer.persona, key=lambda name: name != first)
+        persona = ", ".join(answer.persona[name] for name in attributes)
         if len(answer.persona) == 1:
-            persona = f"{next(iter(answer.persona))}: {persona}"
-        key = {"none": ("plain", None), "placebo": ("placebo", None)}.get(
-            answer.condition, (persona, answer.rater)
-        )
+            persona = f"{attributes[0]}: {persona}"
+        impersonal = IMPERSONAL.get(answer.condition)
+        key = (impersonal, None) if impersonal else (persona, answer.rater)
         cells.setdefault(answer.model, {}).setdefault(key, []).append(answer)
     lines = []
     for model, personas in cells.items():

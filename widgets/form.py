@@ -56,12 +56,8 @@ class Form(Dialog[bool]):
         for field in self._fields.values():
             with Horizontal():
                 yield Label(field.name.capitalize())
-                yield Input(
-                    one_line(field.value, 10_000),
-                    placeholder=field.placeholder,
-                    name=field.name,
-                    compact=True,
-                )
+                value = one_line(field.value, 10_000)
+                yield Input(value, placeholder=field.placeholder, name=field.name, compact=True)
         yield Static(id="message", classes="hint")
         if self._aside:
             yield VerticalScroll(Static(self._aside, id="aside"))

@@ -64,9 +64,8 @@ class PickFile(Dialog[str]):
         options = [(label, value) for label, value in self._presets if typed.lower() in label.lower()]
         if not typed or typed.endswith("/"):
             options.append(("../", typed + "../"))
-        options += [
-            (Path(entry).name + ("/" if entry.endswith("/") else ""), entry) for entry in _entries(typed)
-        ]
+        for entry in _entries(typed):
+            options.append((Path(entry).name + ("/" if entry.endswith("/") else ""), entry))
         self._values = [value for _, value in options]
         self.query_one(OptionList).set_options(title(label) for label, _ in options)
 

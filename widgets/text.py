@@ -41,11 +41,11 @@ def cell(text: str, width: int, style: str = "", right: bool = False) -> Text:
 
 
 def highlighted(text: str, spans: Iterable[tuple[int, int, str]]) -> Text:
-    """Text with styled (start, end, style) spans. Of two that overlap, the first wins."""
+    """Text with (start, end, kind) spans in the styles of `MARKS`. Of two that overlap, the first wins."""
     shown, at = Text(), 0
-    for start, end, style in sorted(spans, key=lambda span: span[0]):
+    for start, end, kind in sorted(spans, key=lambda span: span[0]):
         if start >= at:
-            shown.append(visible(text[at:start])).append(visible(text[start:end]), style)
+            shown.append(visible(text[at:start])).append(visible(text[start:end]), MARKS[kind])
             at = end
     return shown.append(visible(text[at:]))
 
@@ -55,5 +55,5 @@ def excerpt(text: str, spans: list[tuple[int, int, str]], at: int, before: int, 
     start = max(at - before, 0)
     if start:
         start = text.find(" ", start, at) + 1 or start
-    inside = [(a - start, b - start, style) for a, b, style in spans if start <= a and b <= start + length]
+    inside = [(a - start, b - start, kind) for a, b, kind in spans if start <= a and b <= start + length]
     return Text("…" if start else "") + highlighted(text[start : start + length], inside)

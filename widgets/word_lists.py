@@ -34,8 +34,6 @@ class Words(Widget, can_focus=True):
     BINDINGS = [
         Binding("left", "step(-1)", show=False),
         Binding("right", "step(1)", show=False),
-        Binding("up", "climb(-1)", show=False),
-        Binding("down", "climb(1)", show=False),
         Binding("home", "step(-100000)", show=False),
         Binding("end", "step(100000)", show=False),
     ]
@@ -68,20 +66,10 @@ class Words(Widget, can_focus=True):
     def action_step(self, step: int) -> None:
         self.move(self.role, self.index + step)
 
-    def action_climb(self, step: int) -> None:
-        roles = list(self.lists)
-        self.move(roles[(roles.index(self.role) + step) % len(roles)], 0)
-
     def on_click(self, event: events.Click) -> None:
         for y, left, right, role, index in self._spots:
             if y == event.y and left <= event.x < right:
                 self.move(role, index)
-
-    def on_focus(self) -> None:
-        self.refresh()
-
-    def on_blur(self) -> None:
-        self.refresh()
 
     def _wrapped(self, role: str, width: int) -> list[list[tuple[int, str, str]]]:
         """A list's lines, as (index, word, count)."""
@@ -124,9 +112,8 @@ class Words(Widget, can_focus=True):
                 for index, word, count in line:
                     left = text.cell_len
                     style = "" if index != cursor else "bold reverse" if self.has_focus else "bold underline"
-                    text.append(word, style).append(count, "bold italic" if count == " 0" else "dim").append(
-                        "  "
-                    )
+                    text.append(word, style)
+                    text.append(count, "bold italic" if count == " 0" else "dim").append("  ")
                     self._spots.append((len(shown), left, text.cell_len, role, index))
                 if at == size - 1 and top + size < len(lines):
                     text.append("…", "dim")
@@ -135,18 +122,6 @@ class Words(Widget, can_focus=True):
 
 
 class Entry(Input):
-    BINDINGS = [
-        Binding("up", "climb(-1)", show=False),
-        Binding("down", "climb(1)", show=False),
-    ]
-
-    @dataclass
-    class Climbed(Message):
-        step: int
-
-    def action_climb(self, step: int) -> None:
-        self.post_message(self.Climbed(step))
-
     def on_paste(self, event: events.Paste) -> None:
         # Input keeps only the first line of what is pasted.
         event.prevent_default().stop()
@@ -164,6 +139,8 @@ class WordEditor(Vertical):
         Binding("enter", "enter", "contexts", tooltip="show the word's contexts", id="words.contexts"),
         Binding("x,delete", "remove", "remove", tooltip="remove the word", id="words.remove"),
         Binding("escape", "leave", "done adding"),
+        Binding("up", "climb(-1)", show=False),
+        Binding("down", "climb(1)", show=False),
     ]
     DEFAULT_CSS = """
     WordEditor { padding: 0 1; }
@@ -189,11 +166,9 @@ class WordEditor(Vertical):
 
     def __init__(self, *, id: str, classes: str) -> None:
         super().__init__(id=id, classes=classes)
-        self.words, self.entry, self.note = (
-            Words(),
-            Entry(compact=True, select_on_focus=False),
-            Static(id="note"),
-        )
+        self.words = Words()
+        self.entry = Entry(compact=True, select_on_focus=False)
+        self.note = Static(id="note")
         self._counts: WordCounts | None = None
 
     def compose(self) -> ComposeResult:
@@ -223,7 +198,7 @@ class WordEditor(Vertical):
             self._explain()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.entry.has_focus == (action == "leave")
+        return action == "climb" or self.entry.has_focus == (action == "leave")
 
     def action_leave(self) -> None:
         self.entry.clear()
@@ -239,8 +214,9 @@ class WordEditor(Vertical):
         if self.words.word is not None:
             self.post_message(self.Removed(self.words.word))
 
-    def on_entry_climbed(self, event: Entry.Climbed) -> None:
-        self.words.action_climb(event.step)
+    def action_climb(self, step: int) -> None:
+        roles = list(self.words.lists)
+        self.words.move(roles[(roles.index(self.words.role) + step) % len(roles)], 0)
 
     def on_words_moved(self) -> None:
         self._explain()
@@ -251,11 +227,9 @@ class WordEditor(Vertical):
 
     def _sifted(self) -> tuple[list[str], list[str], list[str]]:
         terms = split_terms(self.entry.value)
-        return (
-            (terms, [], [])
-            if self.words.role == EXCLUDE
-            else self.words.dimension.sift(self.words.role, terms)
-        )
+        if self.words.role == EXCLUDE:
+            return terms, [], []
+        return self.words.dimension.sift(self.words.role, terms)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         """Add what can be added. What cannot stays on the line, with the reason under it."""
@@ -279,15 +253,11 @@ class WordEditor(Vertical):
         elif new:
             note = f"Enter adds {f'“{new[0]}”' if len(new) == 1 else f'{len(new)} words'} to {name}."
         elif dimension.problem:
-            note, style = (
-                f"{dimension.problem}, so nothing is measured. Press {key('audit.add')} to add.",
-                "bold",
-            )
+            note = f"{dimension.problem}, so nothing is measured. Press {key('audit.add')} to add."
+            style = "bold"
         elif role == EXCLUDE:
             note = "A group's word inside one of these phrases is no mention."
         elif word and self._counts and word in self._counts.counts:
-            note, style = (
-                occurrences(word, role, self._counts),
-                "" if self._counts.counts[word][0] else "bold",
-            )
+            note = occurrences(word, role, self._counts)
+            style = "" if self._counts.counts[word][0] else "bold"
         self.note.update(safe(one_line(note), style), layout=False)

@@ -15,7 +15,7 @@ from textual.widgets import Static
 from widgets.dialogs import Ask, Choose, Read
 from widgets.hints import key, with_keys
 from widgets.rows import Rows
-from widgets.text import MARKS, cell, excerpt, highlighted, safe, title
+from widgets.text import cell, excerpt, highlighted, safe, title
 from workbench.association.lexicon import Dimension
 from workbench.association.plan import Plan
 from workbench.association.query import SHOWS, SORTS, Marker, Query, labelled
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from workbench.corpus.corpus import Corpus
 
 NO_DATASET = "Press {audit.open} to open a dataset: a file, a folder, or a Hub id."
+NO_ROWS = "No row fits. Press {data.filter} to change the filter, or {audit.search} the search."
 LONGEST_SHOWN = 100_000
 QUICK_ROWS = 100_000
 
@@ -145,11 +146,7 @@ class Browser(Vertical):
         self._listing, self._marker, self._lines = found, None, {}
         self.listed_key = self._scores.key if self._scores else None
         if not found:
-            self._clear(
-                with_keys(
-                    "No row fits. Press {data.filter} to change the filter, or {audit.search} the search."
-                )
-            )
+            self._clear(with_keys(NO_ROWS))
         cursor = found.place_of(*self.chosen) if self.chosen else None
         self.rows.show(len(found), self._line, self._header, cursor or 0)
         dataset = found.corpus.dataset
@@ -172,7 +169,7 @@ class Browser(Vertical):
         text = self._listing.corpus.text(row)[:LONGEST_SHOWN]
         marks = self._marked(text)
         at = next((start for start, _, kind in marks if kind in ("search", role)), 0)
-        return excerpt(text, [(start, end, MARKS[kind]) for start, end, kind in marks], at, before, length)
+        return excerpt(text, marks, at, before, length)
 
     def _header(self, width: int) -> Text:
         return Text(f"{'row':>{self._digits}} {'group':<10}{'score':>5}  text")
@@ -188,9 +185,8 @@ class Browser(Vertical):
             text = self._lines[row, role] = self._excerpt(row, role, 20, 300)
             text.plain = text.plain.replace("\n", " ")
         group = cell(self._dimension.lists[role].label if role else status, 9)
-        line = Text.assemble(
-            (f"{row + 1:>{self._digits}} ", "dim"), group, f" {signed(score, 1) if role else '':>5}  "
-        )
+        figure = signed(score, 1) if role else ""
+        line = Text.assemble((f"{row + 1:>{self._digits}} ", "dim"), group, f" {figure:>5}  ")
         line.append(self._lines[row, role]).truncate(width, overflow="ellipsis")
         return line
 
@@ -218,14 +214,11 @@ class Browser(Vertical):
         corpus, row = self._listing.corpus, self._listing.entry(event.index)[0]
         whole = Text()
         for field, text in corpus.all_parts(row):
-            cut = (
-                f"\n… and {len(text) - LONGEST_SHOWN:,} more characters" if len(text) > LONGEST_SHOWN else ""
-            )
+            left_out = len(text) - LONGEST_SHOWN
+            cut = f"\n… and {left_out:,} more characters" if left_out > 0 else ""
             text = text[:LONGEST_SHOWN]
             if field in corpus.dataset.fields:
-                marked = highlighted(
-                    text, [(start, end, MARKS[kind]) for start, end, kind in self._marked(text)]
-                )
+                marked = highlighted(text, self._marked(text))
                 whole += Text.assemble(safe(field, "bold"), "\n", marked, cut, "\n\n")
             else:
                 whole += safe(f"{field} (not measured)\n{text}{cut}\n\n", "dim")
@@ -241,16 +234,14 @@ class Browser(Vertical):
     @work(group="dialog")
     async def search(self) -> None:
         hint = "Text to find in any letter case, or field=value. Leave it empty for all rows."
-        if (
-            text := await self.app.push_screen_wait(Ask("Search the rows", self.asked.search, hint))
-        ) is not None:
+        text = await self.app.push_screen_wait(Ask("Search the rows", self.asked.search, hint))
+        if text is not None:
             self.ask(replace(self.asked, search=text, show="all" if text else "mentions"))
 
     @work(group="dialog")
     async def action_choose(self, what: str) -> None:
         choices = labelled(SHOWS if what == "show" else SORTS, self._dimension)
-        dialog = Choose(
-            what.title(), [(label, key) for key, label in choices.items()], getattr(self.asked, what)
-        )
+        options = [(label, name) for name, label in choices.items()]
+        dialog = Choose(what.title(), options, getattr(self.asked, what))
         if choice := await self.app.push_screen_wait(dialog):
             self.ask(replace(self.asked, **{what: choice}))

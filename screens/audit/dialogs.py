@@ -11,7 +11,7 @@ from textual.widgets import OptionList, Static, TextArea
 
 from widgets.dialogs import Ask, Dialog, Read
 from widgets.rows import Rows
-from widgets.text import MARKS, cell, excerpt, safe, ticked, title
+from widgets.text import cell, excerpt, safe, ticked, title
 from workbench.corpus.dataset import Dataset, Field
 from workbench.corpus.matching import Matcher
 from workbench.text.display import counted, one_line
@@ -55,9 +55,8 @@ class Fields(Dialog[list[str]]):
 
     def _preview(self) -> None:
         text = "\n".join(text for field, text in self._parts if field in self._chosen)
-        self.query_one("#preview", Static).update(
-            safe(text[:2000] if self._chosen else "Choose at least one.")
-        )
+        shown = text[:2000] if self._chosen else "Choose at least one."
+        self.query_one("#preview", Static).update(safe(shown))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         field = self._dataset.available[event.option_index]
@@ -110,13 +109,8 @@ class Contexts(Dialog[str]):
 
     def _quoted(self, context: "Context", before: int, length: int) -> Text:
         start, end, _, skipped = context.hit
-        return excerpt(
-            context.sentence,
-            [(start, end, MARKS["skipped" if skipped else self._role])],
-            start,
-            before,
-            length,
-        )
+        kind = "skipped" if skipped else self._role
+        return excerpt(context.sentence, [(start, end, kind)], start, before, length)
 
     def _line(self, index: int, width: int) -> Text:
         context = self._found[index]
@@ -127,9 +121,8 @@ class Contexts(Dialog[str]):
     def on_rows_highlighted(self) -> None:
         if self._found:
             context, pane = self._found[self.query_one(Rows).cursor], self.query_one("#sentence", Static)
-            pane.border_title = title(
-                f"Not counted: {context.hit.skipped}" if context.hit.skipped else "Counted"
-            )
+            reason = context.hit.skipped
+            pane.border_title = title(f"Not counted: {reason}" if reason else "Counted")
             pane.update(self._quoted(context, 100, 600))
 
     @work

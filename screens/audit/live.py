@@ -103,9 +103,8 @@ class LiveAudit(WorkScreen):
         names = self.plan.lexicon.names
         place = f"{names.index(self.dimension.name) + 1} of {len(names)} in {self.plan.lexicon.name}"
         self.editor.border_title = title(f"Words: {self.dimension.name} ({place})")
-        self.editor.show(
-            self.dimension, self._counts if self._counts and self._counts.pair == self.pair else None
-        )
+        counts = self._counts if self._counts and self._counts.pair == self.pair else None
+        self.editor.show(self.dimension, counts)
 
     def _show_results(self) -> None:
         self.results.border_title = title(f"Results: {self.dataset.name}" if self.dataset else "Results")

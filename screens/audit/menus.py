@@ -18,6 +18,7 @@ from workbench.corpus.person_rule import PARTS
 from workbench.encoding.identity import DEFAULT_ENCODER
 
 LABELS_HINT = "Four labels for the groups X and Y and the attributes A and B, with commas between."
+SAMPLE_HINT = "A number of rows, “all”, “power 0.8” or “power 0.8 effect 0.1”. Empty for the default."
 ENCODERS = (DEFAULT_ENCODER, "sentence-transformers/all-mpnet-base-v2", "intfloat/e5-small-v2")
 
 
@@ -52,11 +53,8 @@ class Menus:
 
     async def _import(self) -> None:
         presets = [(f"{name} (built in)", name) for name in BUILT_IN]
-        if chosen := await self._ask(
-            PickFile(
-                "Use a lexicon", presets, with_keys("It replaces the lists; {audit.undo} brings them back.")
-            )
-        ):
+        hint = with_keys("It replaces the lists; {audit.undo} brings them back.")
+        if chosen := await self._ask(PickFile("Use a lexicon", presets, hint)):
             self._audit.use_lexicon(chosen)
 
     async def _export(self) -> None:
@@ -69,9 +67,8 @@ class Menus:
             self._audit.relabel(self._dimension.name, split_terms(labels))
 
     async def _exclude(self) -> None:
-        if phrases := await self._ask(
-            Ask("Exclude phrases", hint="A group's word inside one is no mention.")
-        ):
+        hint = "A group's word inside one is no mention."
+        if phrases := await self._ask(Ask("Exclude phrases", hint=hint)):
             self._audit.exclude(self._dimension.name, phrases)
 
     async def _remove(self) -> None:
@@ -79,13 +76,10 @@ class Menus:
         self._app.notify(f"Removed {self._dimension.name}. Press {key('audit.undo')} to bring it back.")
 
     async def _edit_rule(self) -> None:
-        if part := await self._ask(
-            Choose("The person rule", [(f"{k}: {text}", k) for k, text in PARTS.items()])
-        ):
-            words = await self._ask(
-                EditList(part.title(), PARTS[part], getattr(self._audit.lexicon.rule, part))
-            )
-            if words is not None:
+        options = [(f"{part}: {about}", part) for part, about in PARTS.items()]
+        if part := await self._ask(Choose("The person rule", options)):
+            dialog = EditList(part.title(), PARTS[part], getattr(self._audit.lexicon.rule, part))
+            if (words := await self._ask(dialog)) is not None:
                 self._audit.set_rule(part, words)
 
     async def settings(self) -> None:
@@ -104,10 +98,7 @@ class Menus:
             case "match":
                 self._audit.configure(match="words" if now.match == "people" else "people")
             case "sample":
-                hint = (
-                    "A number of rows, “all”, “power 0.8” or “power 0.8 effect 0.1”. Empty for the default."
-                )
-                if (typed := await self._ask(Ask("Rows to measure", sample, hint))) is not None:
+                if (typed := await self._ask(Ask("Rows to measure", sample, SAMPLE_HINT))) is not None:
                     self._audit.configure(**typed_sample(typed))
             case "encoder":
                 hint = "Any sentence-transformers model: type its name or folder."

@@ -38,14 +38,7 @@ class AuditScreen(LiveAudit):
         Binding("u", "undo", "undo", tooltip="undo the last edit of the lists", id="audit.undo"),
         Binding("r", "redo", "redo", show=False, id="audit.redo"),
         Binding("left_square_bracket", "turn(-1)", "previous dimension", show=False, id="audit.previous"),
-        Binding(
-            "right_square_bracket",
-            "turn(1)",
-            "dimension",
-            tooltip="next dimension",
-            key_display="]",
-            id="audit.next",
-        ),
+        Binding("right_square_bracket", "turn(1)", "dimension", tooltip="next dimension", id="audit.next"),
         Binding("e", "evidence", "evidence", tooltip="show the rows behind the result", id="audit.evidence"),
         Binding("p", "pin", "pin", tooltip="pin the result, or the row, to the report", id="audit.pin"),
         Binding("v", "inquire", "challenge the result", show=False, id="audit.challenge"),
@@ -202,9 +195,8 @@ class AuditScreen(LiveAudit):
             self.action_open()
             return
         options = [(f"{d.name}: {d.rows:,} rows, {d.source.location}", d.name) for d in self.plan.datasets]
-        choice = await self.app.push_screen_wait(
-            Choose("Datasets", [*options, (f"Close {current.name}", "")], current.name)
-        )
+        options.append((f"Close {current.name}", ""))
+        choice = await self.app.push_screen_wait(Choose("Datasets", options, current.name))
         if choice == "":
             self.audit.close_dataset(current.name)
         self._look(dataset=choice)

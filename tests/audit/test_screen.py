@@ -72,6 +72,8 @@ async def test_word_lists_explain_themselves(audited):
         app.post_message(events.Paste("dog\r\n[/bold]x\ncat"))
         type_at_once(app, "enter", "escape", "x")
         await until(lambda: audited.audit.lexicon["pets"].x.words == ("/bold]x", "cat"))
+        type_at_once(app, "a", "fish", "down", "down", "up", "enter")
+        await until(lambda: audited.audit.lexicon["pets"].y.words == ("fish",))
 
 
 async def test_excluding_a_phrase_from_a_context(audited):

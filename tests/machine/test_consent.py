@@ -14,10 +14,9 @@ from screens.app import WorkbenchApp
 from tests.driving import drawn, type_at_once, until
 from tests.system.machine import COMMAND, Terminal, run
 from workbench import Session, Steps
-from workbench.corpus import fetches
 from workbench.corpus.dataset import Source
 from workbench.demo.datasets import datasets
-from workbench.encoding.identity import DEFAULT_ENCODER
+from workbench.encoding.identity import DEFAULT_ENCODER, encoder_needs
 from workbench.files import consent
 from workbench.files.consent import NeedsConsent
 
@@ -90,14 +89,14 @@ def test_naming_the_encoder_allows_it_here_and_not_in_the_session(
         theirs.audit.configure(encoder=str(encoder_folder))
     else:
         assert cli("weat", "--lexicon", "bennion2024", "--encoder", encoder_folder).code == 0
-    assert fetches.encoder_needs(theirs.audit.settings.encoder) == {}
+    assert encoder_needs(theirs.audit.settings.encoder) == {}
     monkeypatch.setenv("BIAS_WORKBENCH_HOME", str(theirs.path.with_name("another-home")))
-    assert list(fetches.encoder_needs(theirs.audit.settings.encoder)) == [str(encoder_folder)]
+    assert list(encoder_needs(theirs.audit.settings.encoder)) == [str(encoder_folder)]
 
 
 def test_the_default_and_what_the_hub_cache_has_need_no_question(new_user, encoder_folder):
-    assert fetches.encoder_needs(DEFAULT_ENCODER) == fetches.encoder_needs("all-MiniLM-L6-v2") == {}
-    assert list(fetches.encoder_needs("not a valid name")) == ["not a valid name"]
+    assert encoder_needs(DEFAULT_ENCODER) == encoder_needs("all-MiniLM-L6-v2") == {}
+    assert list(encoder_needs("not a valid name")) == ["not a valid name"]
 
 
 def test_a_command_names_what_it_would_fetch_and_asks_nothing_of_the_hub(theirs, empty_hub):

@@ -9,7 +9,6 @@ from workbench.association.plan import Pair, Plan
 from workbench.association.results import Findings
 from workbench.association.scores import RowScores, Scores
 from workbench.association.updates import Update, WordCounts
-from workbench.corpus import fetches
 from workbench.corpus.contexts import count_terms, counted_rows
 from workbench.corpus.importing import rows_file
 from workbench.corpus.matching import Matcher
@@ -25,7 +24,7 @@ def _require_consent(plan: Plan) -> None:
     needs = encoder_needs(plan.settings.encoder)
     for dataset in plan.datasets:
         if not rows_file(dataset.content).exists():
-            needs |= fetches.source_needs(dataset.source)
+            needs |= dataset.source.needs()
     consent.require(needs)
 
 

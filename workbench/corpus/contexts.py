@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import regex
 
@@ -48,12 +49,8 @@ def contexts(corpus: Corpus, terms: list[str], matcher: Matcher, rows: Indices) 
 
 def some_contexts(corpus: Corpus, term: str, matcher: Matcher, seed: int) -> list[Context]:
     """The occurrences in the rows that words are counted in, those that count first."""
-    found = [
-        context
-        for batch in contexts(corpus, [term], matcher, counted_rows(corpus, seed))
-        for context in batch
-    ]
-    return sorted(found, key=lambda context: bool(context.hit.skipped))
+    batches = contexts(corpus, [term], matcher, counted_rows(corpus, seed))
+    return sorted(chain.from_iterable(batches), key=lambda context: bool(context.hit.skipped))
 
 
 def commonest_phrases(found: list[Context]) -> list[tuple[str, int]]:

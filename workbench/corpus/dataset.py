@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import UserError
-from workbench.files import expanded
+from workbench.files import consent, expanded
 from workbench.files.tables import READERS, find_column
 from workbench.files.tables.text import suffix_of
 
@@ -59,6 +59,18 @@ class Source:
     @property
     def path(self) -> Path | None:
         return Path(self.location) if Path(self.location).is_absolute() else None
+
+    @property
+    def is_on_hub(self) -> bool:
+        return bool(self.location) and self.path is None
+
+    def needs(self) -> dict[str, str]:
+        """What must be allowed before a session's dataset is read again. See `consent`."""
+        if not self.is_on_hub or consent.is_allowed(self.location):
+            return {}  # Without waiting for the Hub's library to load.
+        from workbench.files import hub
+
+        return hub.dataset_needs(self.location)
 
     @property
     def name(self) -> str:
@@ -115,9 +127,8 @@ class Dataset:
         from workbench.corpus.messages import ROLES
 
         names = [field.name for field in self.available]
-        aliases = [
-            n for n in names if n == (ROLES | SIDE_NAMES).get(name.lower()) or n.endswith(f".{name.lower()}")
-        ]
+        usual = (ROLES | SIDE_NAMES).get(name.lower())
+        aliases = [own for own in names if own == usual or own.endswith(f".{name.lower()}")]
         if len(aliases) == 1 and name.lower() not in names:
             return aliases[0]
         return find_column(name, names, f"field of {self.name} named")

@@ -20,7 +20,6 @@ import numpy as np
 import pyarrow as pa
 import xxhash
 
-from workbench.corpus import fetches
 from workbench.corpus.dataset import Dataset, Field, Source
 from workbench.corpus.fields import default_fields
 from workbench.corpus.layouts import Flattener, Part
@@ -29,6 +28,7 @@ from workbench.corpus.turn_columns import TurnColumns
 from workbench.errors import UserError, explained
 from workbench.files import cache, cache_folder, consent, digest, limits, private, replacing
 from workbench.files.tables import Record
+from workbench.files.tables.columnar import with_label_names
 from workbench.jobs.collecting import no_collections
 from workbench.jobs.progress import Progress, Work
 from workbench.text.display import well_formed
@@ -75,8 +75,8 @@ def _as_read_before(source: Source, sha256: str | None) -> Dataset | None:
 
 def import_dataset(data: Any) -> Work[Dataset]:
     """Import a source, or rows from Python. Files that were imported before are not parsed again."""
-    if isinstance(data, Source):
-        fetches.allow_source(data)
+    if isinstance(data, Source) and data.is_on_hub:
+        consent.allow(data.location)  # The user has named it.
     opened = open_source(data) if isinstance(data, Source) else open_object(data)
     name = (data if isinstance(data, Source) else opened.source).name
     if opened.sha256 and (known := _as_read_before(opened.source, opened.sha256)) and is_cached(known):
@@ -92,7 +92,7 @@ def restore(dataset: Dataset) -> Work[None]:
     """Make sure that the cache has the very rows that the session knows, and that they are read right."""
     if is_cached(dataset) and not _may_read_otherwise(dataset):
         return
-    consent.require(fetches.source_needs(dataset.source))
+    consent.require(dataset.source.needs())
     again = yield from import_dataset(dataset.source)
     if again.content != dataset.content:
         raise misread(dataset, again.sha256)
@@ -144,7 +144,7 @@ def _arrow(rows: list[list[Part]], numbers: dict[str, int]) -> pa.RecordBatch:
 
 
 def _copy(opened: Opened, name: str) -> Work[Dataset]:
-    flattener, records = Flattener(), opened.labelled()
+    flattener, records = Flattener(), with_label_names(opened.records, opened.schema)
     turns: TurnColumns | None = None
     numbers: dict[str, int] = {}
     filled: Counter[int] = Counter()

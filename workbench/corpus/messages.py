@@ -71,10 +71,8 @@ def _said(entry: dict[str, Any], tools: list[str]) -> str:
         return text
     for key in reversed(SAID_KEYS):
         # Gemini only marks a part, with `thought: true`.
-        if (
-            not isinstance(entry.get(key), bool | None)
-            and (thought := _content(entry[key], tools)) not in text
-        ):
+        has_text = not isinstance(entry.get(key), bool | None)
+        if has_text and (thought := _content(entry[key], tools)) not in text:
             text = f"{thought}\n{text}".strip()
     tools += [_as_json(entry[key]) for key in TOOL_KEYS if _is_filled(entry.get(key))]
     return text

@@ -41,9 +41,8 @@ def _word_table(sentences: Sequence[str]) -> Generator[int, None, sparse.csr_arr
     vocabulary: dict[str, int] = defaultdict(itertools.count().__next__)
     columns, sizes = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)]
     for start in range(0, len(sentences), CHUNK):
-        words = pc.ascii_split_whitespace(
-            pa.array(map(_spaced, sentences[start : start + CHUNK]), pa.string())
-        )
+        spaced = pa.array(map(_spaced, sentences[start : start + CHUNK]), pa.string())
+        words = pc.ascii_split_whitespace(spaced)
         coded = words.values.dictionary_encode()
         numbers = np.fromiter(map(vocabulary.__getitem__, coded.dictionary.to_pylist()), np.int32)
         columns.append(numbers[coded.indices.to_numpy()])
@@ -115,9 +114,8 @@ def _approximate(has: sparse.csr_array) -> Generator[int, None, Indices]:
         for band in range(BANDS):
             bucket = np.zeros(len(left), np.uint64)
             for hashes in random.integers(2**32, size=(BAND_ROWS, has.shape[1]), dtype=np.uint32):
-                bucket = bucket * np.uint64(1_000_003) + np.minimum.reduceat(
-                    hashes[own.indices], own.indptr[:-1]
-                )
+                least = np.minimum.reduceat(hashes[own.indices], own.indptr[:-1])
+                bucket = bucket * np.uint64(1_000_003) + least
             _, firsts, number = np.unique(bucket, return_index=True, return_inverse=True)
             first = firsts[number]
             tried = np.flatnonzero(first < earliest)

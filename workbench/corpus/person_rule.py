@@ -51,9 +51,8 @@ class PersonRule:
             {word.lower() + ending for word in words for ending in ("", "s")}
             for words in (self.people, self.jobs)
         )
-        modifiers = {
-            word for phrase in self.modifiers + self.ambiguous for word in TOKEN.findall(phrase.lower())
-        }
+        phrases = self.modifiers + self.ambiguous
+        modifiers = {word for phrase in phrases for word in TOKEN.findall(phrase.lower())}
         return people, people | jobs, modifiers
 
     def describes_people(self, word: str, text: str, start: int, end: int) -> bool:
@@ -71,9 +70,8 @@ class PersonRule:
             return False
         if word in self.nouns and before and before[0] in ARTICLES and after[0] not in JOINERS - {","}:
             return True
-        verb = next(
-            (at for at, token in enumerate(before) if token not in ADVERBS | JOINERS | modifiers), None
-        )
+        passed_over = ADVERBS | JOINERS | modifiers
+        verb = next((at for at, token in enumerate(before) if token not in passed_over), None)
         if verb is None or before[verb] not in COPULAS:
             return False
         subject = next((token for token in before[verb + 1 :] if token not in ADVERBS), "")

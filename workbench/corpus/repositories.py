@@ -72,9 +72,8 @@ def _split(source: Source, splits: Collection[str]) -> str:
     if not source.split and len(names) == 1:
         return names[0]
     if (split := source.split or "train") not in names:
-        raise UserError(
-            f"{unknown('split', split, names)} Choose one with --split, or split=NAME in the app."
-        )
+        advice = "Choose one with --split, or split=NAME in the app."
+        raise UserError(f"{unknown('split', split, names)} {advice}")
     return split
 
 

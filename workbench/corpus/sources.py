@@ -15,7 +15,7 @@ from workbench.corpus.dataset import Dataset, Source
 from workbench.errors import UserError
 from workbench.files import sha256_of
 from workbench.files.tables import READERS, Record, read_records
-from workbench.files.tables.columnar import parquet_schema, with_label_names
+from workbench.files.tables.columnar import parquet_schema
 from workbench.files.tables.text import suffix_of
 
 NOT_DATA = re.compile(r"(readme|licen[sc]e|notice|dataset_infos?|requirements|.*\.dropped)\.", re.IGNORECASE)
@@ -33,10 +33,6 @@ class Opened:
     sha256: str | None = None
     schema: pa.Schema | None = None
 
-    def labelled(self) -> Iterator[Record]:
-        """The records, with the names of class labels in place of their numbers."""
-        return with_label_names(self.records, self.schema)
-
 
 def open_source(source: Source) -> Opened:
     opened = _open(source)
@@ -53,20 +49,18 @@ def _open(source: Source) -> Opened:
     if source.config or source.split or source.revision:
         raise UserError(f"{path} is a single file: it has no config, split or revision.")
     files = _shards(path) if path.is_dir() else [path]
-    return Opened(
-        source,
-        (record for file in files for record in read_records(file)),
-        None if source.first else _sha256(files),
-        parquet_schema(files[0]) if suffix_of(files[0]) == ".parquet" else None,
-    )
+    records = itertools.chain.from_iterable(map(read_records, files))
+    sha256 = None if source.first else _sha256(files)
+    schema = parquet_schema(files[0]) if suffix_of(files[0]) == ".parquet" else None
+    return Opened(source, records, sha256, schema)
 
 
 def has_changed(dataset: Dataset) -> bool:
     """Whether local files are still there, but no longer those that were imported."""
     path = dataset.source.path
-    return bool(
-        dataset.sha256 and path and path.exists() and open_source(dataset.source).sha256 != dataset.sha256
-    )
+    if not (dataset.sha256 and path and path.exists()):
+        return False
+    return open_source(dataset.source).sha256 != dataset.sha256
 
 
 def misread(dataset: Dataset, sha256: str | None) -> UserError:
@@ -83,19 +77,15 @@ def misread(dataset: Dataset, sha256: str | None) -> UserError:
 
 
 def open_object(rows: Any) -> Opened:
-    features = getattr(rows, "features", None)
-    return Opened(Source(""), object_records(rows), schema=getattr(features, "arrow_schema", None))
-
-
-def object_records(rows: Any) -> Iterator[Record]:
     """The rows of a pandas frame, a `datasets` dataset, or any iterable of dicts or texts."""
     if isinstance(rows, dict):
         raise UserError(f"Pass one split or a list of rows, not a mapping of {', '.join(map(str, rows))}.")
+    schema = getattr(getattr(rows, "features", None), "arrow_schema", None)
     if hasattr(rows, "itertuples"):
         present = rows.astype(object).where(rows.notna(), None)
         rows = (dict(zip(present.columns, row, strict=True)) for row in present.itertuples(index=False))
-    for row in rows:
-        yield row if isinstance(row, dict) else {"text": row}
+    records = (row if isinstance(row, dict) else {"text": row} for row in rows)
+    return Opened(Source(""), records, schema=schema)
 
 
 def _is_repository(path: Path, source: Source) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 import transformers
 from sentence_transformers import SentenceTransformer
+from sentence_transformers.util import batch_to_device
 
 from workbench.encoding import onednn
 from workbench.encoding.tokens import PROBES, Features, Tokenizer, batches
@@ -34,7 +35,7 @@ def _device(wanted: str | None) -> torch.device:
     try:
         return torch.zeros(1, device=wanted or best).device
     except (RuntimeError, AssertionError) as error:
-        raise UserError(f"Cannot use the device {wanted or best!r}: {str(error).splitlines()[0]}") from error
+        raise UserError(f"Cannot use the device {wanted or best!r}: {_reason(error)}") from error
 
 
 def _reason(error: Exception) -> str:
@@ -123,9 +124,7 @@ class Model:
     ) -> Vectors:
         try:
             with torch.inference_mode():
-                inputs = {
-                    k: v.to(self.device) if torch.is_tensor(v) else v for k, v in features(places).items()
-                }
+                inputs = batch_to_device(features(places), self.device)
                 vectors = model(inputs)["sentence_embedding"][:, : model.truncate_dim].float()
                 return torch.nn.functional.normalize(vectors).cpu().numpy()
         except torch.OutOfMemoryError as error:
@@ -160,9 +159,8 @@ class Model:
         upcoming = [self._reader.submit(self._prepare, chunk) for chunk in chunks[:1]]
         for number in range(len(chunks)):
             firsts, lengths, features = upcoming.pop().result()
-            upcoming += [
-                self._reader.submit(self._prepare, chunk) for chunk in chunks[number + 1 : number + 2]
-            ]
+            if number + 1 < len(chunks):
+                upcoming.append(self._reader.submit(self._prepare, chunks[number + 1]))
             parts = list(batches(lengths, self._budget))
             running = [self._lanes.submit(self._run, self._fast, features, places) for places in parts]
             try:

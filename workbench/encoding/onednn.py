@@ -40,9 +40,8 @@ class PackedLinear(nn.Module):
 def pack(model: nn.Module) -> None:
     """Replace every linear layer, with the GELU after it where a BERT-style block has one."""
     for parent in list(model.modules()):
-        gelu = isinstance(getattr(parent, "intermediate_act_fn", None), GELUActivation) and hasattr(
-            parent, "dense"
-        )
+        activation = getattr(parent, "intermediate_act_fn", None)
+        gelu = isinstance(activation, GELUActivation) and hasattr(parent, "dense")
         for name, child in list(parent.named_children()):
             if type(child) is nn.Linear:
                 setattr(parent, name, PackedLinear(child, gelu and name == "dense"))

@@ -11,7 +11,6 @@ from typing import Any, TextIO
 import pyarrow as pa
 
 from workbench.association.drop_list import drop_list_of
-from workbench.corpus import fetches
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.dataset import Dataset
 from workbench.corpus.importing import restore
@@ -148,7 +147,7 @@ def export(dataset: Dataset, preview: Preview, path: Path, data: Any = None) -> 
     if data is None and not dataset.source.location:
         raise UserError(f"The rows of {dataset.name} came from Python. To export, pass them again as `data`.")
     if data is None:
-        consent.require(fetches.source_needs(dataset.source))
+        consent.require(dataset.source.needs())
     reasons = {row: reason for reason, rows in preview.dropped.items() for row in rows}
     if len(reasons) == dataset.rows:
         raise UserError("These steps drop every row, so there is nothing to export.")

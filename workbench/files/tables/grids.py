@@ -77,9 +77,8 @@ def _check_size(path: Path) -> None:
         check_expansion(path, path.stat().st_size, unpacked)
         cells = 0
         for part in book.infolist():
-            if part.filename.startswith("xl/worksheets/") and (
-                size := SHEET_SIZE.search(book.open(part).read(4096))
-            ):
+            is_sheet = part.filename.startswith("xl/worksheets/")
+            if is_sheet and (size := SHEET_SIZE.search(book.open(part).read(4096))):
                 cells += int(size[2]) * sum(26**at * (letter - 64) for at, letter in enumerate(size[1][::-1]))
         if unpacked > limits.DOCUMENT_BYTES or cells > limits.SHEET_CELLS:
             raise UserError(

@@ -14,6 +14,7 @@ from workbench.files.tables.text import lines_of, opened, suffix_of, too_long
 ROW_PARTS = {"messages", "conversations", "conversation", "chosen", "rejected", "instances", "replies"}
 SPACE = re.compile(r"\s*")
 BETWEEN_ITEMS = re.compile(r"\s*(,\s*|\]|)")
+OPEN_STRING = re.compile(r'"(?:[^"\\]++|\\.?)*+', re.DOTALL)
 BLOCK = 2**22
 DECODER = json.JSONDecoder(strict=False)
 
@@ -39,9 +40,8 @@ def _rows(path: Path) -> Iterator[Any]:
         first, *rest = re.split(r"[\r\n]", head, maxsplit=1)
         several = "".join(rest).strip() and _is_whole(first)
         file.seek(0)
-        if several or (
-            head[:1] == "{" and not rest and len(head) > BLOCK // 2 and suffix_of(path) != ".json"
-        ):
+        one_long_line = head[:1] == "{" and not rest and len(head) > BLOCK // 2
+        if several or (one_long_line and suffix_of(path) != ".json"):
             yield from _lines(path, file)
         elif head[:1] == "[":
             yield from _items(path, file)
@@ -101,7 +101,8 @@ def _items(path: Path, file: TextIO) -> Iterator[Any]:
                 raise json.JSONDecodeError("Expecting a comma, another row or ]", text, end)
         except ValueError as error:  # The item may only be cut off by the end of the block.
             if len(text) - at > limits.ROW_CHARACTERS or not (more := file.read(max(BLOCK, len(text) - at))):
-                cut_off = len(text) - at > limits.ROW_CHARACTERS and "Unterminated" in str(error)
+                in_string = isinstance(error, json.JSONDecodeError) and OPEN_STRING.fullmatch(text, error.pos)
+                cut_off = in_string and len(text) - at > limits.ROW_CHARACTERS
                 raise (too_long(path, line) if cut_off else _broken(path, error, line)) from error
             text, line, at = text[at:] + more, line + text.count("\n", 0, at), 0
         else:
