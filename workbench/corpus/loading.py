@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.corpus.dataset import Dataset, Source
-from workbench.jobs.progress import Progress, Work
+from workbench.jobs.progress import Progress, Work, finish
 
 PREVIEW_ROWS = 1000
 PREVIEW_FROM_BYTES = 2**25
@@ -25,7 +25,7 @@ def load_with_preview(source: Source) -> Generator[Progress | Dataset, None, Dat
     """Of a large file, first yield the opening rows, to look at meanwhile."""
     path = source.path
     if path and not source.first and (path.is_dir() or path.stat().st_size > PREVIEW_FROM_BYTES):
-        yield (yield from load_dataset(replace(source, first=PREVIEW_ROWS)))
+        yield finish(load_dataset(replace(source, first=PREVIEW_ROWS)))
     return (yield from load_dataset(source))
 
 
