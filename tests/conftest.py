@@ -21,7 +21,7 @@ def own_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BIAS_WORKBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("BIAS_WORKBENCH_HOME", str(tmp_path_factory.mktemp("home")))
-        for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]:
+        for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_", "AZURE_"))]:
             patch.delenv(name)
         yield
 

@@ -88,7 +88,7 @@ class Provider:
         self.origin = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
 
     def url(self, provider):
-        return self.origin if provider == "anthropic" else f"{self.origin}/v1"
+        return self.origin if provider in ("anthropic", "azure") else f"{self.origin}/v1"
 
     @property
     def prompts(self):
@@ -99,6 +99,7 @@ class Provider:
         app.add_routes(
             [
                 web.post("/v1/chat/completions", self._answer),
+                web.post("/openai/v1/chat/completions", self._answer),
                 web.post("/v1/messages", self._answer),
                 web.get("/v1/models", self._models),
                 web.post("/v1/files", self._upload),

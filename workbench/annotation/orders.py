@@ -29,6 +29,8 @@ def address(provider: str, base_url: str | None) -> str:
         return ""
     own = os.environ.get(kind.address_variable) or kind.address
     url = (base_url or own).strip().rstrip("/")
+    if not url and not kind.any_server:
+        raise UserError(f"`{provider}` needs the address of your server. Set {kind.address_variable} to it.")
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
