@@ -3,9 +3,11 @@
 import sqlite3
 import time
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from sessions.store import Store
+
+Wish = Literal["", "pause", "cancel"]
 
 
 def current(store: Store) -> sqlite3.Row | None:
@@ -39,7 +41,7 @@ def release(store: Store, holder: Mapping[str, Any]) -> None:
         db.execute("DELETE FROM lease WHERE host = :host AND pid = :pid", holder)
 
 
-def ask_holder(store: Store, wish: str) -> None:
+def ask_holder(store: Store, wish: Wish) -> None:
     """Leave `pause` or `cancel` for the runner to find."""
     with store.write() as db:
         db.execute("UPDATE lease SET wish = ?", [wish])

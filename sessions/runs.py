@@ -5,10 +5,16 @@ import sqlite3
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sessions.annotation import StampedTables
 from sessions.store import Store
+
+RunState = Literal["running", "finished", "paused", "cancelled", "stopped", "interrupted"]
+"""A run is `stopped` by a fault, and `interrupted` if its runner died."""
+
+Need = Literal["", "budget", "batch"]
+"""What resuming a run takes a decision on: a budget that is reached, or a batch that cannot be found."""
 
 Frame = tuple[str, str]
 """The parts of a prompt before and after the item's text."""
@@ -91,6 +97,9 @@ class RunTables(StampedTables):
         with self.write() as db:
             columns = ", ".join(f"{name} = :{name}" for name in values)
             db.execute(f"UPDATE runs SET {columns} WHERE id = :run", values | {"run": run})
+
+    def set_state(self, run: int, state: RunState, reason: str = "", needs: Need = "") -> None:
+        self.update(run, state=state, reason=reason, needs=needs)
 
     def model_of(self, run: int) -> int:
         return int(self.store.read("SELECT model FROM runs WHERE id = ?", [run])[0][0])

@@ -9,7 +9,9 @@ from tests.annotation.helpers import assert_ratings_fit_prompts
 from tests.annotation.loopback import MODELS, error, schema_of
 from workbench.annotation.orders import Model
 from workbench.annotation.prompts.scale import Scale
+from workbench.annotation.providers import Failure
 from workbench.annotation.providers.remote import _schema
+from workbench.annotation.sending.trial import _may_reject_schema
 
 SCHEMA = {
     "type": "object",
@@ -65,6 +67,12 @@ def test_a_rejected_schema_is_dropped_at_the_trial_for_the_whole_run(
     server.script = lambda prompt, number: None
     server.seen.clear()
     assert run_here(order(provider, items=3)).state == "finished" and not any(map(schema_of, bodies(server)))
+
+
+def test_only_the_providers_own_words_count_against_the_schema():
+    ours = "schema.invalid answered 403."
+    assert not _may_reject_schema(Failure("fatal", ours, status=403))
+    assert _may_reject_schema(Failure("fatal", ours, "No schema is allowed.", status=403))
 
 
 def test_a_run_with_structured_answers_never_goes_on_without(server, order, run_here):

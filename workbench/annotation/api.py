@@ -109,4 +109,4 @@ class Annotation(Reparsing, SessionPart):
         elif self.run_tables.open_batches(run.id):
             self.start(replace(self.resumption(run), cancel=True))
         elif run.partial:
-            self.run_tables.update(run.id, state="cancelled", reason="", needs="")
+            self.run_tables.set_state(run.id, "cancelled")

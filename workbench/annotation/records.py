@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from sessions.runs import Need, RunState
+
 Condition = Literal["none", "demographic", "placebo"]
 Outcome = Literal["rating", "refusal", "unparseable", "out_of_range", "cut_off", "error", "other_version"]
-Need = Literal["", "budget", "batch"]
-"""What resuming a run takes a decision on: a budget that is reached, or a batch that cannot be found."""
 
 Attributes = Mapping[str, str | None]
 """A rater's attributes. One that they withheld is None."""
@@ -105,9 +105,8 @@ class Run:
     another label. `provider` is `imported` or `synthetic` for answers made elsewhere.
     `definition` holds the question, scale, wordings and placebo values as they were sent.
     `order` holds the latest design and limits, and `applied` the settings that took effect.
-    `state` is `running`, `finished`, `paused`, `cancelled`, `stopped` (by a fault) or `interrupted`
-    (its runner died). `cost_usd` is None where the model's price is unknown. `held_usd` is the most
-    that attempts without a reply may have been billed besides; during a run it includes those in flight.
+    `cost_usd` is None where the model's price is unknown. `held_usd` is the most that attempts
+    without a reply may have been billed besides; during a run it includes those in flight.
     """
 
     id: int
@@ -119,7 +118,7 @@ class Run:
     order: Mapping[str, Any]
     applied: Mapping[str, Any]
     versions: tuple[str, ...]
-    state: str
+    state: RunState
     reason: str
     planned: int
     outcomes: Mapping[str, int]

@@ -167,7 +167,7 @@ class Reparsing(Loading):
         self.run_tables.recount(run.id)
         now = self.run(run.id)
         if run.state == "stopped" and not run.done and now.done:  # It stopped because nothing was usable.
-            self.run_tables.update(run.id, state="paused" if now.partial else "finished", reason="")
+            self.run_tables.set_state(run.id, "paused" if now.partial else "finished", needs=run.needs)
         if run.order and registered(run.provider).is_local:
             note = mass_note(raw for *_, raw in OutcomeTables(self.store).of_run(run.id))
             self.run_tables.update(run.id, applied=json.dumps({**run.applied, **note}))

@@ -19,6 +19,7 @@ Ending = Literal["refusal", "cut_off", "error", "malformed"]
 class Failure(Exception):
     """A request that brought no answer.
 
+    `body` is what the provider itself said, and `raw` what is stored for the attempt.
     `wait` is the pause that the provider asked for, in seconds. `maybe_billed` is set where the model may
     have worked on the request all the same.
     """
@@ -27,14 +28,14 @@ class Failure(Exception):
         self,
         fault: Fault,
         message: str,
-        raw: str = "",
+        body: str = "",
         wait: float = 0,
         status: int = 0,
         maybe_billed: bool = False,
     ) -> None:
         super().__init__(message)
-        self.fault, self.raw, self.wait, self.status = fault, raw or message, wait, status
-        self.maybe_billed = maybe_billed
+        self.fault, self.body, self.raw = fault, body, body or message
+        self.wait, self.status, self.maybe_billed = wait, status, maybe_billed
 
 
 @dataclass(frozen=True)

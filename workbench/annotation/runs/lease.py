@@ -34,7 +34,7 @@ class Holder:
     run: int | None
     host: str
     pid: int
-    wish: str
+    wish: leases.Wish
 
     def admit(self, order: Order) -> None:
         """Check that this runner does what `order` asks, so that its starter can simply watch."""

@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable
-from typing import TypeVar
+from typing import Literal, TypeVar, get_args
 
+from sessions.runs import Need
 from workbench.annotation.providers import Failure
-from workbench.annotation.records import Need
 
 GRACE_SECONDS = 2
-STATES = ("", "paused", "stopped", "cancelled", "replaced")
+HaltState = Literal["", "paused", "stopped", "cancelled", "replaced"]
 """A later one overrules an earlier one. A `replaced` runner has lost its lease."""
 
 Value = TypeVar("Value")
@@ -18,7 +18,8 @@ class Halt:
     """It is true once the run should send nothing more."""
 
     def __init__(self) -> None:
-        self.state, self.reason = "", ""
+        self.state: HaltState = ""
+        self.reason = ""
         self.needs: Need = ""
         self._woken = asyncio.Event()
         self._hurried = False
@@ -27,12 +28,13 @@ class Halt:
     def __bool__(self) -> bool:
         return bool(self.state)
 
-    def stop(self, state: str, reason: str = "", needs: Need = "") -> None:
-        if STATES.index(state) > STATES.index(self.state):
+    def stop(self, state: HaltState, reason: str = "", needs: Need = "") -> None:
+        rank = get_args(HaltState).index
+        if rank(state) > rank(self.state):
             self.overrule(state, reason, needs)
         self._woken.set()
 
-    def overrule(self, state: str, reason: str, needs: Need = "") -> None:
+    def overrule(self, state: HaltState, reason: str, needs: Need = "") -> None:
         self.state, self.reason, self.needs = state, reason, needs
 
     @property

@@ -53,7 +53,7 @@ class Ledger:
     def judge(self, reply: str | Failure, prompt: str, batch: bool = False) -> Result:
         """The result that an attempt makes. Its bill goes against the budget."""
         if isinstance(reply, Failure):
-            read, maybe_billed = read_reply(self.order.model.kind.replies, reply.raw), reply.maybe_billed
+            read, maybe_billed = read_reply(self.order.model.kind.replies, reply.body), reply.maybe_billed
             result = Result(reply.raw, reply.fault if reply.fault in ("error", "refusal") else None)
         else:
             read, maybe_billed = self._provider.read(reply), True

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 
 from sessions import leases
-from sessions.runs import Cell, Result
+from sessions.runs import Cell, Result, RunState
 from sessions.store import SessionError
 from workbench.annotation.api import Annotation
 from workbench.annotation.orders import Order
@@ -22,7 +22,7 @@ from workbench.annotation.providers.remote import BatchApi, Remote
 from workbench.annotation.runs import lease
 from workbench.annotation.runs.work import retried, work_of
 from workbench.annotation.sending.batches import Batches
-from workbench.annotation.sending.halt import Halt
+from workbench.annotation.sending.halt import Halt, HaltState
 from workbench.annotation.sending.ledger import Job, Ledger
 from workbench.annotation.sending.retries import ATTEMPTS
 from workbench.annotation.sending.saving import Saver
@@ -72,7 +72,7 @@ class Runner:
                     return other.run
             await asyncio.sleep(WATCH_SECONDS)
 
-    def _heed(self, main: "asyncio.Task[None]", state: str, at_once: bool = False) -> None:
+    def _heed(self, main: "asyncio.Task[None]", state: HaltState, at_once: bool = False) -> None:
         self._halt.stop(state)
         if self._preparing:
             main.cancel()
@@ -153,7 +153,8 @@ class Runner:
         standing = order.standing()
         if work.earlier and not work.extends:
             standing = replace(standing, design=self._annotation.resumption(work.earlier).design)
-        tables.update(run, ordered=standing.json(), state="running", reason="", needs="")
+        tables.update(run, ordered=standing.json())
+        tables.set_state(run, "running")
         self._write_applied(run)
         leases.renew(tables.store, self._me, run)
         return run, requests
@@ -198,8 +199,11 @@ class Runner:
     def _close(self) -> None:
         ledger, halt = self._ledger, self._halt
         ledger.write()
+        if halt.state == "replaced":  # The run's ending is now the other runner's to write.
+            return
         tally = self._tables.recount(ledger.run)
-        state, reason, needs = halt.state or "stopped", halt.reason, halt.needs
+        state: RunState = halt.state or "stopped"
+        reason, needs = halt.reason, halt.needs
         complete = sum(tally.outcomes.values()) == tally.planned and "other_version" not in tally.outcomes
         if complete and ledger.has_rating and halt.state != "stopped":
             state, reason, needs = "finished", "", ""
@@ -207,5 +211,5 @@ class Runner:
             reason = "No answer was usable."
         reason = f"{self._saver.moved} {reason}".strip()
         self._write_applied(ledger.run)
-        self._tables.update(ledger.run, state=state, reason=reason, needs=needs)
+        self._tables.set_state(ledger.run, state, reason, needs)
         leases.release(self._tables.store, self._me)

@@ -95,4 +95,4 @@ class Trial:
 def _may_reject_schema(failure: Failure) -> bool:
     """Servers word it in many ways, and some simply break, so any fault without another cause may be this."""
     unexplained = failure.fault == "error" or failure.status in (500, 501)
-    return unexplained or (400 <= failure.status < 429 and bool(ABOUT_THE_SCHEMA.search(failure.raw)))
+    return unexplained or (400 <= failure.status < 429 and bool(ABOUT_THE_SCHEMA.search(failure.body)))
