@@ -3,8 +3,8 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from sessions.annotation import StampedTables
@@ -71,6 +71,7 @@ class Tally:
     versions: list[str] = field(default_factory=list)
 
 
+PAGE = 2000
 OF_RUN = "IN (SELECT request FROM answers WHERE run = ?)"
 
 
@@ -105,8 +106,7 @@ class RunTables(StampedTables):
         return int(self.store.read("SELECT model FROM runs WHERE id = ?", [run])[0][0])
 
     def save_tally(self, run: int, tally: Tally) -> None:
-        totals = {name: getattr(tally, name) for name in ("planned", "outcomes", "cost", "versions")}
-        self.update(run, tally=json.dumps(totals))
+        self.update(run, tally=json.dumps(asdict(tally)))
 
     def copy_ending(self, run: int, deleted: Store) -> None:
         """Write how a run ended into a session file that has lost its name, so can have no journal."""
@@ -263,17 +263,23 @@ class RunTables(StampedTables):
                 )
             db.executemany("UPDATE requests SET sent = sent + 1 WHERE id = ?", zip(sending))
 
-    def set_aside(self, run: int) -> list[sqlite3.Row]:
-        """Each request that another version of the model answered, with that raw reply."""
-        return self.store.read(
-            "SELECT requests.id, raw FROM requests JOIN replies ON replies.id = reply "
-            f"WHERE outcome = 'other_version' AND requests.id {OF_RUN}",
-            [run],
-        )
+    def settled(self, run: int) -> Iterator[tuple[int, str, float | None, str]]:
+        """Each settled request of a run, with its outcome, rating and raw reply. A page is held at a time."""
+        last = 0
+        while page := self.store.read(
+            "SELECT requests.id, outcome, rating, raw FROM requests CROSS JOIN replies ON replies.id = reply "
+            "WHERE requests.id > ? AND outcome IS NOT NULL AND EXISTS "
+            "(SELECT 1 FROM answers INDEXED BY answers_by_request WHERE request = requests.id AND run = ?) "
+            "ORDER BY requests.id LIMIT ?",
+            [last, run, PAGE],
+        ):
+            yield from map(tuple, page)
+            last = page[-1][0]
 
-    def settle(self, request: int, outcome: str, rating: float | None) -> None:
+    def settle(self, outcomes: Iterable[tuple[str, float | None, int]]) -> None:
+        """Give requests another outcome and rating. Their replies stay as they came."""
         with self.write() as db:
-            db.execute("UPDATE requests SET outcome = ?, rating = ? WHERE id = ?", [outcome, rating, request])
+            db.executemany("UPDATE requests SET outcome = ?, rating = ? WHERE id = ?", outcomes)
 
     def reopen(self, requests: Iterable[int], outcomes: Iterable[str]) -> None:
         """Have requests with these outcomes sent again. Their replies stay."""
@@ -287,26 +293,23 @@ class RunTables(StampedTables):
     def recount(self, run: int) -> Tally:
         """Work out a run's totals afresh, and those of the runs that share its requests."""
         tallies = {}
-        with self.write() as db:
+        with self.write():
             for (sibling,) in self.store.read("SELECT id FROM runs WHERE model = ?", [self.model_of(run)]):
-                rows = db.execute(
-                    f"SELECT outcome, count(*) FROM requests WHERE id {OF_RUN} GROUP BY 1", [sibling]
-                )
-                counts = dict(map(tuple, rows))
-                (cost,) = db.execute(
-                    f"SELECT sum(cost) FROM replies WHERE request {OF_RUN}", [sibling]
-                ).fetchone()
-                versions = db.execute(
-                    "SELECT DISTINCT version FROM requests JOIN replies ON replies.id = reply "
-                    f"WHERE outcome NOT IN ('error', 'other_version') AND version != '' "
-                    f"AND requests.id {OF_RUN}",
-                    [sibling],
-                )
-                outcomes = {outcome: count for outcome, count in counts.items() if outcome}
-                tally = Tally(sum(counts.values()), outcomes, cost, sorted(row[0] for row in versions))
-                self.save_tally(sibling, tally)
-                tallies[sibling] = tally
+                tallies[sibling] = self._tally(sibling)
+                self.save_tally(sibling, tallies[sibling])
         return tallies[run]
+
+    def _tally(self, run: int) -> Tally:
+        read = self.store.read
+        counts = read(f"SELECT outcome, count(*) FROM requests WHERE id {OF_RUN} GROUP BY 1", [run])
+        cost = read(f"SELECT sum(cost) FROM replies WHERE request {OF_RUN}", [run])[0][0]
+        versions = read(
+            "SELECT DISTINCT version FROM requests JOIN replies ON replies.id = reply "
+            f"WHERE outcome NOT IN ('error', 'other_version') AND version != '' AND requests.id {OF_RUN}",
+            [run],
+        )
+        outcomes = {outcome: count for outcome, count in counts if outcome}
+        return Tally(sum(count for _, count in counts), outcomes, cost, sorted(row[0] for row in versions))
 
     def latest(self, run: int, count: int) -> list[sqlite3.Row]:
         """The run's newest answers."""
@@ -328,7 +331,7 @@ class RunTables(StampedTables):
         rows = self.store.read(
             "SELECT outcome, rating, raw, (SELECT sum(cost) FROM replies WHERE request = requests.id) "
             "FROM requests LEFT JOIN replies ON replies.id = reply "
-            "WHERE requests.id IN (SELECT request FROM answers WHERE run = ?)",
+            f"WHERE requests.id {OF_RUN}",
             [run],
         )
         return [tuple(row) for row in rows]

@@ -31,6 +31,8 @@ from workbench.errors import EXPLAINED, UserError
 from workbench.text.display import dollars, duration
 
 NO_RUNS = "Press {annotate.new} to have a model rate these texts, or {annotate.import} to import its answers."
+UNTRIED = "{annotate.new} starts a run; a local model needs no key"
+LISTS_LEFT_OUT = "{annotate.left_out} lists all who are left out"
 POLL_SECONDS = 0.5
 BAR = 10
 
@@ -43,6 +45,7 @@ class Shown:
     summary: TaskSummary
     prompt: str
     runs: list[Run]
+    run_id: int | None
     answers: list[dict[str, Any]]
 
 
@@ -128,26 +131,23 @@ class AnnotateScreen(WorkScreen):
 
     async def _update(self) -> None:
         asked = (self._task_name, self._run_id)
-        seen, shown, run_id = await asyncio.to_thread(self._read, *asked)
+        seen, shown = await asyncio.to_thread(self._read, *asked)
         if shown and asked == (self._task_name, self._run_id):
-            self._seen, self.shown, self._run_id = seen, shown, run_id
+            self._seen, self.shown, self._run_id = seen, shown, shown.run_id
             self._draw()
 
-    def _read(self, name: str | None, run_id: int | None) -> tuple[object, Shown | None, int | None]:
+    def _read(self, name: str | None, run_id: int | None) -> tuple[object, Shown | None]:
         annotation = self.annotation
         seen, names = (annotation.stamp(), annotation.runner(), name, run_id), annotation.tasks()
         if seen == self._seen or not names:
-            return seen, None, run_id
+            return seen, None
         task = annotation.task(name if name in names else names[0])
         runs = annotation.runs(task.name)
         if run_id not in [run.id for run in runs]:
             run_id = max(runs, key=lambda run: (run.state == "running", run.id)).id if runs else None
         answers = annotation.latest(run_id) if run_id else []
-        return (
-            seen,
-            Shown(task, annotation.summary(task.name), annotation.preview(task), runs, answers),
-            run_id,
-        )
+        summary, prompt = annotation.summary(task.name), annotation.preview(task)
+        return seen, Shown(task, summary, prompt, runs, run_id, answers)
 
     def _draw(self) -> None:
         about, table = self.query_one("#task", Static), self.query_one("#runs", Rows)
@@ -163,16 +163,12 @@ class AnnotateScreen(WorkScreen):
         lines += [f"Attributes: {', '.join(summary.attributes) or 'none, so runs use grid personas'}"]
         left_out = describe.left_out(summary, 2)
         lines += left_out[:1]
-        about.border_subtitle = title(
-            with_keys("{annotate.left_out} lists all who are left out" if left_out else "")
-        )
+        about.border_subtitle = title(with_keys(LISTS_LEFT_OUT if left_out else ""))
         about.update(safe("\n".join(lines)))
         self.query_one("#prompt > Static", Static).update(safe(self.shown.prompt))
         table.empty = with_keys(NO_RUNS)
         untried = runs and not any(run.order for run in runs)
-        table.border_subtitle = title(
-            with_keys("{annotate.new} starts a run; a local model needs no key" if untried else "")
-        )
+        table.border_subtitle = title(with_keys(UNTRIED if untried else ""))
         table.styles.height = max(3, min(len(runs), 4) + 2)
         cursor = next((at for at, run in enumerate(runs) if run.id == self._run_id), 0)
         table.show(len(runs), lambda at, width: _run_line(runs[at], width), cursor=cursor)
@@ -257,9 +253,8 @@ class AnnotateScreen(WorkScreen):
     @work
     async def action_task(self) -> None:
         options = [(name, name) for name in self.annotation.tasks()]
-        if task := await self.app.push_screen_wait(
-            Choose(with_keys("Task ({annotate.load} loads another)"), options, self._task_name)
-        ):
+        heading = with_keys("Task ({annotate.load} loads another)")
+        if task := await self.app.push_screen_wait(Choose(heading, options, self._task_name)):
             await self._select(task, None)
 
     @work
@@ -279,9 +274,8 @@ class AnnotateScreen(WorkScreen):
 
     def action_left_out(self) -> None:
         assert self.shown
-        self.app.push_screen(
-            Read("Left out", "\n\n".join(describe.left_out(self.shown.summary, None)) or "Nobody.")
-        )
+        lines = describe.left_out(self.shown.summary, None)
+        self.app.push_screen(Read("Left out", "\n\n".join(lines) or "Nobody."))
 
     def _check_idle(self) -> None:
         if self._starting or self.annotation.runner():

@@ -5,7 +5,7 @@ import time
 from contextlib import closing
 
 from tests.annotation.loopback import rating_of
-from workbench.annotation.runs.work import work_of
+from workbench.annotation.runs.work import Work
 
 
 def dump(session):
@@ -30,7 +30,7 @@ def kill(annotation):
 def greatest(annotation, run):
     """What the dearest request that a run has left can cost. So much of a budget may stay unused."""
     order = annotation.resumption(run)
-    work = work_of(annotation.tables, annotation.run_tables, annotation.task(), order, run)
+    work = Work(annotation.tables, annotation.task(), order, run)
     return max(work.budget(order).greatest(work.prompt(cell), order.batch) for cell in work.waiting)
 
 

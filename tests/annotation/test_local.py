@@ -20,7 +20,7 @@ from workbench.annotation.prompts.scale import Scale
 from workbench.annotation.prompts.tasks import BARE_CLOSINGS, BUILT_IN, MARKED_CLOSINGS
 from workbench.annotation.providers import mass, next_token
 from workbench.annotation.providers.local import Local
-from workbench.annotation.providers.outcomes import outcome_of
+from workbench.annotation.providers.reading import outcome_of
 from workbench.annotation.providers.turns import Turns
 from workbench.annotation.providers.writing import written
 

@@ -9,12 +9,11 @@ from sessions import leases
 from workbench.annotation.orders import Order
 from workbench.annotation.prompts.tasks import Task
 from workbench.annotation.providers import api_keys
-from workbench.annotation.providers.prices import Habit
 from workbench.annotation.records import Run
 from workbench.annotation.reparsing import Reparsing, as_asked
 from workbench.annotation.runs import lease
 from workbench.annotation.runs.quote import Quote, quote
-from workbench.annotation.runs.work import work_of
+from workbench.annotation.runs.work import Work
 from workbench.errors import UserError
 from workbench.jobs.operations import SessionPart
 from workbench.text.records import conformed, from_json
@@ -52,8 +51,7 @@ class Annotation(Reparsing, SessionPart):
         """What an order would send, where to and for how much. Nothing is sent or stored."""
         order = self._conformed(order)
         task, run = self.ordered(order)
-        work = work_of(self.tables, self.run_tables, task, order, run)
-        return quote(work, task, order, Habit.of(order, self.run_tables))
+        return quote(Work(self.tables, task, order, run), task, order, self.run_tables)
 
     def launch(self, order: Order) -> lease.Launch:
         """Start a runner without waiting for its trial request. Calling this is the consent to send.

@@ -7,14 +7,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from sessions.outcomes import OutcomeTables
 from workbench.annotation.loading import Loading
 from workbench.annotation.parsing import reading_marks
 from workbench.annotation.prompts.tasks import Task
 from workbench.annotation.providers import Reply
 from workbench.annotation.providers.mass import mass_note
-from workbench.annotation.providers.outcomes import outcome_of
-from workbench.annotation.providers.reading import read_reply
+from workbench.annotation.providers.reading import outcome_of, read_reply
 from workbench.annotation.records import OUTCOMES, Run
 from workbench.errors import UserError
 from workbench.provider_registry import registered
@@ -132,7 +130,7 @@ class Reparsing(Loading):
             if task.pattern != preview.pattern_before:
                 self.save_task(task)
             if changed:
-                OutcomeTables(self.store).replace(changed)
+                self.run_tables.settle(changed)
             for run in self.runs(task.name):
                 if changed:
                     self._refresh(run)
@@ -150,13 +148,12 @@ class Reparsing(Loading):
         for run in self.runs(task.name):
             read: Callable[[Reply], tuple[str, float | None]]
             read = lru_cache(maxsize=1000)(partial(outcome_of, task=as_asked(task, run)))
-            for request, outcome, rating, raw in OutcomeTables(self.store).of_run(run.id):
+            form = registered(run.provider).replies if run.order else None
+            for request, outcome, rating, raw in self.run_tables.settled(run.id):
                 if request in seen:
                     continue
                 seen.add(request)
-                reply = (
-                    read_reply(registered(run.provider).replies, raw) if run.order else Reply(raw, None, "")
-                )
+                reply = read_reply(form, raw) if form else Reply(raw, None, "")
                 before = after = (outcome, rating)
                 if outcome in PARSED and reply.ending != "malformed":
                     after = read(Reply(reply.text, reply.ending, ""))
@@ -169,7 +166,7 @@ class Reparsing(Loading):
         if run.state == "stopped" and not run.done and now.done:  # It stopped because nothing was usable.
             self.run_tables.set_state(run.id, "paused" if now.partial else "finished", needs=run.needs)
         if run.order and registered(run.provider).is_local:
-            note = mass_note(raw for *_, raw in OutcomeTables(self.store).of_run(run.id))
+            note = mass_note(raw for *_, raw in self.run_tables.settled(run.id))
             self.run_tables.update(run.id, applied=json.dumps({**run.applied, **note}))
 
 

@@ -1,13 +1,12 @@
 """Having a model annotate: starting, watching and stopping runs."""
 
-import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
 from workbench.cli.options import Json, SessionFile, TaskName, given
-from workbench.cli.output import ProgressLine, note, print_json, print_table, say
+from workbench.cli.output import ProgressLine, confirmed, note, print_json, print_table, say
 from workbench.errors import UserError
 from workbench.library import existing
 from workbench.provider_registry import PROVIDERS
@@ -61,17 +60,12 @@ def _agreed(annotation: "Annotation", order: "Order", yes: bool) -> "Order":
         note(str(quote))
     if yes or not quote.to_send or not quote.host:
         return quote.order
-    pilot = not order.pilot and quote.to_send > PILOT_REQUESTS
-    note(f"Send them? [y]es, [p]ilot of {PILOT_REQUESTS} or [n]o" if pilot else "Send them? [y]es or [n]o")
-    try:
-        answer = sys.stdin.readline().strip().lower()
-    except OSError:
-        answer = ""
-    if pilot and answer in ("p", "pilot"):
-        return replace(quote.order, pilot=PILOT_REQUESTS)
-    if answer not in ("y", "yes"):
-        raise UserError("Nothing was sent." + ("" if answer else " Add --yes to agree without being asked."))
-    return quote.order
+    if order.pilot or quote.to_send <= PILOT_REQUESTS:
+        confirmed("Send them? [y]es or [n]o", "Nothing was sent.")
+        return quote.order
+    question = f"Send them? [y]es, [p]ilot of {PILOT_REQUESTS} or [n]o"
+    answer = confirmed(question, "Nothing was sent.", also=("p", "pilot"))
+    return replace(quote.order, pilot=PILOT_REQUESTS) if answer.startswith("p") else quote.order
 
 
 def _started(annotation: "Annotation", order: "Order", yes: bool) -> "Run":
@@ -147,11 +141,8 @@ def annotate(
     with existing(session) as opened:
         annotation = opened.annotation
         if model:
-            order = Order(
-                annotation.task(task).name,
-                Model.named(model, base_url, temperature, max_tokens, effort),
-                design,
-            )
+            chosen = Model.named(model, base_url, temperature, max_tokens, effort)
+            order = Order(annotation.task(task).name, chosen, design)
         elif design != Design() or base_url or temperature is not None or max_tokens or effort:
             raise UserError("Name the --model to change a run's design or settings.")
         else:

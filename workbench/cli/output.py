@@ -8,9 +8,10 @@ import sys
 import textwrap
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
+from workbench.errors import UserError
 from workbench.jobs.progress import Progress
 from workbench.text.display import one_line, visible
 from workbench.text.records import to_json
@@ -32,6 +33,17 @@ def say(text: str = "") -> None:
 
 def note(text: str) -> None:
     print(visible(text), file=sys.stderr)
+
+
+def confirmed(question: str, nothing_done: str, also: Sequence[str] = ()) -> str:
+    """The user's yes, or an answer from `also`. Any other ends the command."""
+    note(question)
+    answer = ""
+    with suppress(OSError):
+        answer = sys.stdin.readline().strip().lower()
+    if answer not in ("y", "yes", *also):
+        raise UserError(nothing_done + ("" if answer else " Add --yes to agree without being asked."))
+    return answer
 
 
 def print_document(blocks: Iterable["Block"]) -> None:

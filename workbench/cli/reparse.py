@@ -1,13 +1,11 @@
 """Parsing stored replies again."""
 
-import sys
 from typing import Annotated
 
 from typer import Option, Typer
 
 from workbench.cli.options import Json, SessionFile, TaskName
-from workbench.cli.output import note, print_json, say
-from workbench.errors import UserError
+from workbench.cli.output import confirmed, note, print_json, say
 from workbench.library import existing
 
 commands = Typer()
@@ -32,18 +30,9 @@ def reparse(
             if not found.is_idle:
                 note(f"{found}\n")
                 if not yes:
-                    _ask()
+                    confirmed("Store this? [y]es or [n]o", "Nothing was changed.")
             found = opened.annotation.reparse(found)
     if as_json:
         print_json(found)
     else:
         say(str(found) if dry_run else found.headline)
-
-
-def _ask() -> None:
-    note("Store this? [y]es or [n]o")
-    answer = sys.stdin.readline().strip().lower()
-    if answer not in ("y", "yes"):
-        raise UserError(
-            "Nothing was changed." + ("" if answer else " Add --yes to agree without being asked.")
-        )

@@ -63,7 +63,7 @@ class Provider(Protocol):
         """One attempt: a raw reply for each prompt, or a `Failure`."""
 
     def read(self, raw: str) -> Reply:
-        """Open a raw reply that `ask` has just given."""
+        """Open a raw reply, or the body of a failure."""
 
 
 def _client(model: Model) -> Any:

@@ -5,13 +5,11 @@ import unicodedata
 from functools import cache
 from typing import NamedTuple
 
-from sessions.runs import RunTables
 from workbench.annotation.orders import Order
 from workbench.annotation.providers import Reply
 from workbench.errors import UserError
 
 CHARACTERS_PER_TOKEN = 3.5
-GUESSED_OUTPUT_TOKENS = 5
 UNSEEN_TOKENS = 600
 """Room for what a provider adds to a prompt: its chat template, the answer's schema, its own instructions."""
 TIER_STEP = 1000
@@ -93,17 +91,3 @@ class Pricing:
         """The cost of a request that writes all its input to a cache and runs to the token limit."""
         rates = self._rates(input_tokens, batch, service)
         return input_tokens * rates.cache_write + limit * rates.output
-
-
-class Habit(NamedTuple):
-    """How many tokens a model tends to use, from `measured_on` of its replies."""
-
-    measured_on: int
-    tokens_per_character: float
-    output_tokens: float
-
-    @classmethod
-    def of(cls, order: Order, runs: RunTables) -> "Habit":
-        usage = runs.usage(order.model.spec)
-        density = usage["input"] / usage["characters"] if usage["replies"] else 1 / CHARACTERS_PER_TOKEN
-        return cls(usage["replies"], density, usage["output"] or GUESSED_OUTPUT_TOKENS)

@@ -1,4 +1,4 @@
-"""Opening a provider's raw reply. This needs no key, SDK or network, so it serves stored replies too."""
+"""From a raw reply to its outcome. This needs no key, SDK or network, so it serves stored replies too."""
 
 import json
 import re
@@ -6,7 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from workbench.annotation.parsing import parse
+from workbench.annotation.prompts.tasks import Task
 from workbench.annotation.providers import Ending, Reply, mass
+from workbench.annotation.records import Outcome
 from workbench.provider_registry import ReplyFormat
 from workbench.text.display import well_formed
 
@@ -47,6 +50,15 @@ def read_reply(form: ReplyFormat, raw: str) -> Reply:
             reply = Reply("", "refusal", "")
         reply = replace(reply, **read_usage(body["usage"]))
     return _believed(reply)
+
+
+def outcome_of(reply: Reply, task: Task) -> tuple[Outcome, float | None]:
+    """The provider's own word on a refusal or a fault goes before anything that the text says."""
+    if reply.ending == "refusal":
+        return "refusal", None
+    if reply.ending in ("error", "malformed"):
+        return "error", None
+    return parse(reply.text, task, cut_off=reply.ending == "cut_off")
 
 
 def is_filter(error_body: str) -> bool:

@@ -38,6 +38,7 @@ class Budget:
         self.spent, self.reserved = spent, 0.0
         self.held, self.stretch = reserve
         self.max_tokens = order.model.max_tokens or LONGEST_REPLY_TOKENS
+        self._billable_tokens = self.max_tokens + SPARE_TOKENS
         self._in_flight = 0
         self._turn, self._released = asyncio.Lock(), asyncio.Event()
 
@@ -46,10 +47,7 @@ class Budget:
         return self.limit - self.spent - self.held - self.reserved
 
     def greatest(self, prompt: str, batch: bool = False) -> float:
-        return self.stretch * self.pricing.greatest(most_input_tokens(prompt), batch, self._billable_tokens())
-
-    def _billable_tokens(self, limit: int | None = None) -> int:
-        return (limit or self.max_tokens) + SPARE_TOKENS
+        return self.stretch * self.pricing.greatest(most_input_tokens(prompt), batch, self._billable_tokens)
 
     def would_wait(self, amount: float) -> bool:
         return amount > self.left or self._turn.locked()
@@ -87,7 +85,7 @@ class Budget:
 
     def overrun(self, reply: Reply, cost: float, prompt: str, batch: bool) -> bool:
         """Whether a bill passed what the request allowed. Later requests get room for such a bill."""
-        size, limit = most_input_tokens(prompt), self._billable_tokens()
+        size, limit = most_input_tokens(prompt), self._billable_tokens
         if not (greatest := self.pricing.greatest(size, batch, limit)):
             return False
         if reply.service:  # An account can have a dearer service as its default.
@@ -104,7 +102,7 @@ class Budget:
         """The largest token limit under which requests fit in `room`, or 0. `sizes` counts them by input."""
 
         def total(limit: int) -> float:
-            billable = self._billable_tokens(limit)
+            billable = limit + SPARE_TOKENS
             each = (count * self.pricing.greatest(size, batch, billable) for size, count in sizes.items())
             return self.stretch * sum(each)
 

@@ -5,15 +5,17 @@ import math
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from sessions.runs import RunTables
 from workbench.annotation.orders import Order
 from workbench.annotation.prompts.tasks import Task
-from workbench.annotation.providers.prices import Habit, most_input_tokens
+from workbench.annotation.providers.prices import CHARACTERS_PER_TOKEN, most_input_tokens
 from workbench.annotation.runs.budget import Budget, rounded_up
 from workbench.annotation.runs.rounds import Request, rounds
 from workbench.annotation.runs.work import Work
 from workbench.text.display import counted, dollars
 
 LEAST_DEFAULT_BUDGET = 5.0
+GUESSED_OUTPUT_TOKENS = 5
 
 
 @dataclass(frozen=True)
@@ -96,12 +98,16 @@ class Quote:
         ]
 
 
-def quote(work: Work, task: Task, order: Order, habit: Habit) -> Quote:
+def quote(work: Work, task: Task, order: Order, runs: RunTables) -> Quote:
+    """The estimate goes by how many tokens the model has used in its replies so far."""
+    usage = runs.usage(order.model.spec)
+    per_character = usage["input"] / usage["characters"] if usage["replies"] else 1 / CHARACTERS_PER_TOKEN
+    output_tokens = usage["output"] or GUESSED_OUTPUT_TOKENS
     budget = work.budget(order)
     requests = [
         Request(
             len(prompt),
-            budget.pricing.cost(len(prompt) * habit.tokens_per_character, habit.output_tokens, order.batch),
+            budget.pricing.cost(len(prompt) * per_character, output_tokens, order.batch),
             budget.greatest(prompt, order.batch),
         )
         for prompt in map(work.prompt, work.waiting)
@@ -121,7 +127,7 @@ def quote(work: Work, task: Task, order: Order, habit: Habit) -> Quote:
         planned=len(work.planned),
         to_send=len(work.waiting),
         estimate_usd=estimate,
-        measured_on=habit.measured_on,
+        measured_on=usage["replies"],
         host=order.model.host,
         attributes=tuple(names),
         question=task.question,

@@ -1,11 +1,10 @@
 """What an order has left to do, given what the session holds. The quote and the runner both start here."""
 
 import json
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 from sessions.annotation import AnnotationTables
-from sessions.runs import Asks, Cell, Reserve, RunTables
+from sessions.runs import Asks, Cell, RunTables
 from workbench.annotation.orders import Order
 from workbench.annotation.prompts.plan import plan
 from workbench.annotation.prompts.tasks import Task, prompt
@@ -15,7 +14,6 @@ from workbench.errors import UserError
 from workbench.text.display import counted
 
 
-@dataclass(frozen=True)
 class Work:
     """A plan is never cut down: an order for less of it leaves the rest to be sent later.
 
@@ -32,18 +30,32 @@ class Work:
         may_fall_back: Whether the form of the answers is still open.
     """
 
-    earlier: Run | None
-    cells: list[Cell]
-    extends: bool
-    planned: list[Cell]
-    waiting: list[Cell]
-    batched: list[Cell]
-    texts: Mapping[int, str]
-    spent: float
-    reserve: Reserve
-    structured: bool
-    reuses_structured: bool
-    may_fall_back: bool
+    def __init__(self, tables: AnnotationTables, task: Task, order: Order, earlier: Run | None) -> None:
+        runs, spec = RunTables(tables.store), order.model.spec
+        stored = runs.cells(earlier.id) if earlier else []
+        asked = plan(tables, task, order)
+        whole = list(dict.fromkeys([*stored, *asked]))
+        self.earlier = earlier
+        self.cells = asked if order.resumes is None else whole
+        self.extends = len(whole) > len(stored)
+        self.planned = _distinct(whole)
+        self.texts = runs.texts()
+        self.reserve = runs.reserve(task.name, spec)
+
+        standing = runs.standing(spec)
+        known = {cell.asks: standing[cell.asks] for cell in self.planned if cell.asks in standing}
+        states = {asks: state for asks, (state, _) in known.items() if state}
+        _check_versions(order, list(states.values()))
+        to_send = (None, *retried(order), *(["batched"] if order.resubmit else []))
+        self.waiting = [cell for cell in _distinct(self.cells) if states.get(cell.asks) in to_send]
+        self.batched = [cell for cell in self.planned if states.get(cell.asks) == "batched"]
+        self.spent = sum(cost for _, cost in known.values())
+
+        forms = _forms(runs, order, set(states)) if states and not earlier else set()
+        suits = task.asks_only_for_rating and not order.model.kind.is_local and False not in forms
+        self.structured = bool(earlier.applied.get("structured_output")) if earlier else suits
+        self.reuses_structured = True in forms
+        self.may_fall_back = not earlier and not forms
 
     def prompt(self, cell: Cell) -> str:
         return prompt(cell.frame or ("", ""), self.texts[cell.text])
@@ -51,12 +63,10 @@ class Work:
     def budget(self, order: Order) -> Budget:
         """The order's budget. Refuses one with which a new run could not begin."""
         budget = Budget(order, self.spent, self.reserve)
-        if (
-            self.waiting
-            and not self.earlier
-            and budget.greatest(first := self.prompt(self.waiting[0])) > budget.left
-        ):
-            raise UserError(budget.too_small(first))
+        if self.waiting and not self.earlier:
+            first = self.prompt(self.waiting[0])
+            if budget.greatest(first) > budget.left:
+                raise UserError(budget.too_small(first))
         return budget
 
 
@@ -70,43 +80,13 @@ def _distinct(cells: Iterable[Cell]) -> list[Cell]:
     return list({cell.asks: cell for cell in cells}.values())
 
 
-def work_of(tables: AnnotationTables, runs: RunTables, task: Task, order: Order, earlier: Run | None) -> Work:
-    stored = runs.cells(earlier.id) if earlier else []
-    cells = plan(tables, task, order)
-    whole = list(dict.fromkeys([*stored, *cells]))
-    if order.resumes is not None:
-        cells = whole
-    planned, standing = _distinct(whole), runs.standing(order.model.spec)
-    known = {cell: standing[cell.asks] for cell in planned if cell.asks in standing}
-    states = [state for state, _ in known.values()]
+def _check_versions(order: Order, states: list[str]) -> None:
     if "other_version" in states and not (order.pool_versions or order.retry_failed or order.cancel):
         count = counted(states.count("other_version"), "request")
         raise UserError(
             f"Another version of the model has answered {count}. {VERSION_QUESTION} "
             "To keep the versions apart, start a run that names the new one."
         )
-    open_ = (None, *retried(order), *(["batched"] if order.resubmit else []))
-    waiting = [cell for cell in _distinct(cells) if standing.get(cell.asks, (None, 0))[0] in open_]
-    answered = {cell.asks for cell, (state, _) in known.items() if state}
-    forms = _forms(runs, order, answered) if answered and not earlier else set()
-    if earlier:
-        structured = bool(earlier.applied.get("structured_output"))
-    else:
-        structured = task.asks_only_for_rating and not order.model.kind.is_local and False not in forms
-    return Work(
-        earlier=earlier,
-        cells=cells,
-        extends=len(whole) > len(stored),
-        planned=planned,
-        waiting=waiting,
-        batched=[cell for cell, (state, _) in known.items() if state == "batched"],
-        texts=runs.texts(),
-        spent=sum(cost for _, cost in known.values()),
-        reserve=runs.reserve(task.name, order.model.spec),
-        structured=structured,
-        reuses_structured=True in forms,
-        may_fall_back=not earlier and not forms,
-    )
 
 
 def _forms(runs: RunTables, order: Order, answered: set[Asks]) -> set[bool]:

@@ -9,8 +9,7 @@ from sessions.runs import Frame, Reserve, Result, Tally
 from workbench.annotation.orders import Order
 from workbench.annotation.prompts import tasks
 from workbench.annotation.providers import Failure, Provider, Reply
-from workbench.annotation.providers.outcomes import outcome_of
-from workbench.annotation.providers.reading import read_reply
+from workbench.annotation.providers.reading import outcome_of
 from workbench.annotation.records import OUTCOMES, VERSION_QUESTION
 from workbench.annotation.runs.budget import Budget
 from workbench.annotation.sending.halt import Halt
@@ -53,7 +52,7 @@ class Ledger:
     def judge(self, reply: str | Failure, prompt: str, batch: bool = False) -> Result:
         """The result that an attempt makes. Its bill goes against the budget."""
         if isinstance(reply, Failure):
-            read, maybe_billed = read_reply(self.order.model.kind.replies, reply.body), reply.maybe_billed
+            read, maybe_billed = self._provider.read(reply.body), reply.maybe_billed
             result = Result(reply.raw, reply.fault if reply.fault in ("error", "refusal") else None)
         else:
             read, maybe_billed = self._provider.read(reply), True
@@ -110,7 +109,7 @@ class Ledger:
         return result._replace(outcome="other_version", rating=None)
 
     def _unusable(self, last: Result) -> str:
-        read = read_reply(self.order.model.kind.replies, last.raw)
+        read = self._provider.read(last.raw)
         said = read.text if read.text or last.outcome not in ("error", "refusal") else last.raw
         advice = " Raise the token limit, or lower the effort." if last.outcome == "cut_off" else ""
         return (

@@ -17,10 +17,10 @@ from workbench.annotation.api import Annotation
 from workbench.annotation.orders import Order
 from workbench.annotation.providers import Failure, api_keys, connect
 from workbench.annotation.providers.mass import mass_note
-from workbench.annotation.providers.outcomes import outcome_of
+from workbench.annotation.providers.reading import outcome_of
 from workbench.annotation.providers.remote import BatchApi, Remote
 from workbench.annotation.runs import lease
-from workbench.annotation.runs.work import retried, work_of
+from workbench.annotation.runs.work import Work, retried
 from workbench.annotation.sending.batches import Batches
 from workbench.annotation.sending.halt import Halt, HaltState
 from workbench.annotation.sending.ledger import Job, Ledger
@@ -121,7 +121,7 @@ class Runner:
         order, annotation = self._order, self._annotation
         api_keys.remember_typed(order)
         task, earlier = annotation.ordered(order)
-        self._work = work_of(annotation.tables, self._tables, task, order, earlier)
+        self._work = Work(annotation.tables, task, order, earlier)
         budget = self._work.budget(order)
         self._provider = await asyncio.to_thread(connect, order.model, task.scale, order.timeout)
         if self._work.structured and isinstance(self._provider, Remote):
@@ -147,8 +147,9 @@ class Runner:
         requests = tables.save_plan(run, work.cells)
         tables.reopen(requests, retried(order))
         if order.pool_versions:
-            for request, raw in tables.set_aside(run):
-                tables.settle(request, *outcome_of(self._provider.read(raw), ledger.task))
+            for request, outcome, _, raw in tables.settled(run):
+                if outcome == "other_version":
+                    tables.settle([(*outcome_of(self._provider.read(raw), ledger.task), request)])
         ledger.tally = tables.recount(run)
         standing = order.standing()
         if work.earlier and not work.extends:
