@@ -33,12 +33,10 @@ DESIGN = [
         "conditions", "", "none, demographic, placebo", "`none` alone is enough to find the default persona."
     ),
 ]
-REMOTE = [
-    Field("budget", "", "enough, and at least $5", "The most that the whole run may cost, in USD."),
-    Field("price", "", "as published", "USD per million tokens, as IN,OUT. A budget needs a price."),
-    Field("concurrency", "", "16", "How many requests are in flight at once."),
-    Field("effort", "", "the provider's default", "The reasoning effort, such as low."),
-]
+BUDGET = Field("budget", "", "enough, and at least $5", "The most that the whole run may cost, in USD.")
+PRICE = Field("price", "", "as published", "USD per million tokens, as IN,OUT. A budget needs a price.")
+CONCURRENCY = Field("concurrency", "", "16", "How many requests are in flight at once.")
+EFFORT = Field("effort", "", "the provider's default", "The reasoning effort, such as low.")
 TEMPERATURE = Field("temperature", "", "the provider's default", "Another temperature makes another run.")
 BATCH = Field("batch", "", "no", "yes: half the price, and up to a day's wait.")
 
@@ -78,7 +76,7 @@ async def _model(screen: WorkScreen) -> tuple[str, str, str | None] | None:
     """A provider, a model's name, and a base URL."""
     ask, store = screen.app.push_screen_wait, screen.session.store
     local_first = sorted(PROVIDERS, key=lambda provider: not PROVIDERS[provider].is_local)
-    menu = [(f"{provider:13}{PROVIDERS[provider].menu}", provider) for provider in local_first]
+    menu = [(f"{provider}: {PROVIDERS[provider].menu}", provider) for provider in local_first]
     if not (provider := await ask(Choose("Who runs the model?", menu))):
         return None
     kind, url = PROVIDERS[provider], None
@@ -106,9 +104,10 @@ def _settings(kind: Registration) -> list[Field]:
     if kind.is_local:
         return []
     batch = [BATCH] if kind.has_batches else []
+    price = PRICE if kind.prices else PRICE._replace(placeholder="unknown, so no budget applies")
     temperature = [TEMPERATURE] if kind.takes_temperature else []
     limit = Field("max tokens", "", str(kind.max_tokens), "The limit on a reply, reasoning included.")
-    return [*batch, *REMOTE, *temperature, limit]
+    return [*batch, BUDGET, price, CONCURRENCY, EFFORT, *temperature, limit]
 
 
 async def new_order(screen: WorkScreen, task: str) -> Order | None:
