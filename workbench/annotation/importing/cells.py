@@ -74,8 +74,10 @@ def repeats(cells: Sequence[object]) -> bool:
 
 def follows_from(keys: Sequence[object], cells: Sequence[str]) -> bool:
     """Whether rows with the same key never have different cells. Blanks differ from nothing."""
-    pairs = {(key, cell) for key, cell in zip(keys, cells, strict=True) if key and cell}
-    return len(pairs) == len({key for key, _ in pairs})
+    first: dict[object, str] = {}
+    return all(
+        first.setdefault(key, cell) == cell for key, cell in zip(keys, cells, strict=True) if key and cell
+    )
 
 
 def describes(keys: Sequence[object], cells: Sequence[str]) -> bool:

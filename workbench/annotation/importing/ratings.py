@@ -15,7 +15,7 @@ from workbench.annotation.prompts.scale import as_number, normalised
 from workbench.annotation.records import Attributes
 from workbench.errors import UserError
 from workbench.files import sha256_of
-from workbench.files.tables import read_table
+from workbench.files.tables import read_columns
 
 WITHHELD = re.compile(
     r"(i('d| would)? )?(prefer|rather|wish) not\b.*|(decline|refuse)d?( to .*)?|(not |un)disclosed|withheld"
@@ -45,7 +45,7 @@ class Reading:
 
 
 def columns_of(file: str | Path) -> Table:
-    table: Table = read_table(located(file)).to_pydict()
+    table = read_columns(located(file))
     # Qualtrics writes one or two more rows of headings.
     extra = sum(cell == "Response ID" or '"ImportId"' in cell for cell in table.get("ResponseId", [])[:2])
     if extra and extra == len(table["ResponseId"]):

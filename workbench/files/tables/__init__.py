@@ -58,22 +58,26 @@ def as_text(value: Any) -> str:
     """A cell as trimmed text. A missing value is the empty string."""
     if value is None or value != value:
         return ""
-    if isinstance(value, dict | list):
+    if isinstance(value, (dict, list)):  # A union would be built anew for every cell.
         value = json.dumps(value, ensure_ascii=False, default=str)
     return well_formed(str(value)).strip()
 
 
-def read_table(path: str | Path) -> "pa.Table":
+def read_columns(path: str | Path) -> dict[str, list[str]]:
     """A file as columns of trimmed text, so that `007` and `NA` stay what they are. Blanks are ""."""
-    import pyarrow as pa
-
     path = expanded(path)
     # Excel's "Unicode text" is a tab-separated .txt file.
     records = list(delimited_records(path) if suffix_of(path) == ".txt" else read_records(path))
     if not records:
         raise UserError(f"{path} has no rows.")
     names = dict.fromkeys(name for record in records for name in record)
-    return pa.table({as_text(name): [as_text(record.get(name)) for record in records] for name in names})
+    return {as_text(name): [as_text(record.get(name)) for record in records] for name in names}
+
+
+def read_table(path: str | Path) -> "pa.Table":
+    import pyarrow as pa
+
+    return pa.table(read_columns(path))
 
 
 def folded(name: str) -> str:
