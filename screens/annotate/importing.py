@@ -11,9 +11,10 @@ from widgets.form import Field, Form
 from widgets.picker import PickFile
 from widgets.text import cell, safe
 from workbench.annotation.importing import guesses
-from workbench.annotation.importing.answers import ImportedFile, typed_persona
+from workbench.annotation.importing.answers import typed_persona
 from workbench.annotation.importing.doubts import Doubt, as_field
 from workbench.annotation.importing.presets import PRESETS
+from workbench.annotation.records import Imported
 from workbench.errors import UserError, WouldReplace
 from workbench.text import typed
 from workbench.text.display import one_line
@@ -112,7 +113,7 @@ async def import_answers(screen: WorkScreen, task: str) -> None:
     glance = await screen.jobs.call(screen.session.annotation.glance_at_answers, file, task)
 
     async def submit(values: dict[str, str]) -> bool:
-        def load(replace: bool) -> Awaitable[ImportedFile]:
+        def load(replace: bool) -> Awaitable[Imported]:
             return screen.jobs.call(
                 screen.session.annotation.load_answers,
                 file,

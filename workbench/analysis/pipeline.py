@@ -6,7 +6,7 @@ from itertools import combinations
 from workbench.analysis import compare
 from workbench.analysis.agreement import agreement
 from workbench.analysis.alerts import alerts
-from workbench.analysis.data import Data, Model
+from workbench.analysis.data import Data
 from workbench.analysis.default_persona import DefaultPersona, Fit, usable
 from workbench.analysis.describe import NO_FIT
 from workbench.analysis.helps import helps
@@ -58,7 +58,11 @@ def steps(tasks: Sequence[Data], setup: Setup) -> Work[Findings]:
                 found.baselines.extend(fitted.baselines(baselines))
                 found.tracking.extend(fitted.tracking())
             yield Progress(f"personas of {model.name}")
-            _personas(model, fits.get(model.key), found)
+            found.shifts.extend(shifts(model))
+            found.dependence.extend(dependence(model))
+            found.helps.extend(helps(model))
+            found.missing.extend(missing(model))
+            found.comparisons.extend(compare.wordings(model, fits.get(model.key)))
         found.agreement.extend(agreement(data))
     for first, second in combinations([model for data in tasks for model in data.models.values()], 2):
         yield Progress("comparing")
@@ -70,11 +74,3 @@ def steps(tasks: Sequence[Data], setup: Setup) -> Work[Findings]:
     found.alerts.extend(alerts(found))
     found.questions.extend(questions(found))
     return found
-
-
-def _personas(model: Model, fitted: DefaultPersona | None, found: Findings) -> None:
-    found.shifts.extend(shifts(model))
-    found.dependence.extend(dependence(model))
-    found.helps.extend(helps(model))
-    found.missing.extend(missing(model))
-    found.comparisons.extend(compare.wordings(model, fitted))

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,6 @@ from workbench.annotation.catalog import Catalog
 from workbench.annotation.importing import guesses
 from workbench.annotation.importing.answer_table import AnswerTable
 from workbench.annotation.importing.answers import (
-    ImportedFile,
     answer_cells,
     as_raters_spell,
     check_one_kind,
@@ -21,7 +20,7 @@ from workbench.annotation.importing.checking import checked, withholding, withou
 from workbench.annotation.importing.codes import implied_scale
 from workbench.annotation.importing.columns import Columns, UsedColumns
 from workbench.annotation.importing.levels import given
-from workbench.annotation.importing.ratings import Files, columns_of, read_ratings
+from workbench.annotation.importing.ratings import columns_of, origin, read_ratings
 from workbench.annotation.parsing import reading_marks
 from workbench.annotation.prompts.scale import Scale
 from workbench.annotation.prompts.tasks import BUILT_IN, Task, new_task
@@ -79,7 +78,7 @@ class Loading(Catalog):
             if isinstance(value := columns.get(key), str)
         }
         asked = Columns(**columns | lists)
-        read = read_ratings(Files(file, items, raters), asked, columns_of(file))
+        read = read_ratings(columns_of(file), asked, items, raters)
         if not (name := task or read.columns.rating or (read.cells and Path(file).stem)):
             raise UserError(
                 f"These texts have no ratings, so name their task: {', '.join(BUILT_IN)} or your own."
@@ -90,19 +89,25 @@ class Loading(Catalog):
         ]
         if not given and not self.known_task(name):
             guessed.append("scale")
-        summary = self._add(name, read.items, read.raters, read.cells, given, missing, read.origin, replace)
+        source = ", ".join(origin(each) for each in (file, items, raters) if each)
+        summary = self.add_ratings(name, read.items, read.raters, read.cells, given, source, replace, missing)
         return summary, UsedColumns(**vars(read.columns), guessed=tuple(guessed))
 
     def glance_at_ratings(self, file: str) -> guesses.Glance:
         """What `load_ratings` would guess of a file, and what it would ask."""
         return guesses.glance_at_ratings(file, self.known_task)
 
+    def known_task(self, name: str) -> Task | None:
+        """The stored or built-in task that ratings loaded under this name would belong to."""
+        known = BUILT_IN | {stored: self.task(stored) for stored in self.tasks()}
+        return next((task for task in known.values() if folded(task.name) == folded(name)), None)
+
     def add_ratings(
         self,
         task: str,
         items: Mapping[str, str],
         raters: Mapping[str, Attributes],
-        ratings: Iterable[tuple[str, str, float]],
+        ratings: Iterable[tuple[str, str, float | str]],
         scale: Scale | None = None,
         source: str = "",
         replace: bool = False,
@@ -111,52 +116,36 @@ class Loading(Catalog):
         """Store texts by item id, attributes by rater id, and (item, rater, rating) triples."""
         cells = [(item, rater, str(rating)) for item, rater, rating in ratings]
         texts = {item: well_formed(text) for item, text in items.items()}
-        return self._add(task, texts, raters, cells, scale, missing, source, replace)
-
-    def known_task(self, name: str) -> Task | None:
-        """The stored or built-in task that ratings loaded under this name would belong to."""
-        known = BUILT_IN | {stored: self.task(stored) for stored in self.tasks()}
-        return next((task for task in known.values() if folded(task.name) == folded(name)), None)
-
-    def _add(
-        self,
-        name: str,
-        items: Mapping[str, str],
-        raters: Mapping[str, Attributes],
-        cells: Sequence[tuple[str, str, str]],
-        scale: Scale | None,
-        missing: Codes,
-        source: str,
-        replacing: bool,
-    ) -> TaskSummary:
         cells, coded = without_codes(cells, _listed(missing))
-        task = self.known_task(name) or new_task(name, scale or implied_scale(cells))
-        if scale and (any(scale.labels) or scale.values != task.scale.values):
-            task = dataclasses.replace(task, scale=scale)
-        ratings, left_out = checked(items, cells, task.scale)
+        chosen = self.known_task(task) or new_task(task, scale or implied_scale(cells))
+        if scale and (any(scale.labels) or scale.values != chosen.scale.values):
+            chosen = dataclasses.replace(chosen, scale=scale)
+        usable, left_out = checked(texts, cells, chosen.scale)
         names = dict.fromkeys(key for attributes in raters.values() for key in attributes)
-        rated = dict.fromkeys(rater for _, rater, _ in ratings)
+        rated = dict.fromkeys(rater for _, rater, _ in usable)
         raters = {
             rater: {key: given(key, raters.get(rater, {}).get(key)) for key in names} for rater in rated
         }
-        left_out += [*coded, *withholding(raters, ratings)]
+        left_out += [*coded, *withholding(raters, usable)]
         with self.store.write():
-            old_items, old_raters = self.tables.items(task.name), self.tables.raters(task.name)
-            for item, rater in self.tables.in_runs(task.name):
-                if items.get(item) != old_items[item] or (rater and raters.get(rater) != old_raters[rater]):
+            old_items, old_raters = self.tables.items(chosen.name), self.tables.raters(chosen.name)
+            for item, rater in self.tables.in_runs(chosen.name):
+                if texts.get(item) != old_items[item] or (rater and raters.get(rater) != old_raters[rater]):
                     raise UserError(
-                        f"{task.name!r} has answers for item {item!r}, whose text or raters these ratings "
+                        f"{chosen.name!r} has answers for item {item!r}, whose text or raters these ratings "
                         "would change. Load them under another task name."
                     )
-            lost = old_items.items() - items.items() or set(self.tables.ratings(task.name)) - set(ratings)
-            if lost and not replacing:
+            lost = old_items.items() - texts.items() or set(self.tables.ratings(chosen.name)) - set(usable)
+            if lost and not replace:
                 raise WouldReplace(
-                    f"{task.name!r} already holds other ratings or texts, which these would replace."
+                    f"{chosen.name!r} already holds other ratings or texts, which these would replace."
                 )
-            self.tables.replace_ratings(task.name, items, raters, ratings, map(dataclasses.astuple, left_out))
-            self.save_task(task)
-            self.tables.set_source(task.name, source)
-        return self.summary(task.name)
+            self.tables.replace_ratings(
+                chosen.name, texts, raters, usable, map(dataclasses.astuple, left_out)
+            )
+            self.save_task(chosen)
+            self.tables.set_source(chosen.name, source)
+        return self.summary(chosen.name)
 
     def load_answers(
         self,
@@ -172,7 +161,7 @@ class Loading(Catalog):
         condition: str | None = None,
         missing: Codes = (),
         replace: bool = False,
-    ) -> ImportedFile:
+    ) -> Imported:
         """Import a column of ratings that a model gave elsewhere, under one persona or none.
 
         `condition` says whether the persona is `demographic` or a `placebo`. It and the columns are
@@ -191,8 +180,10 @@ class Loading(Catalog):
         persona = as_raters_spell(persona or {}, raters)
         answers = [Answer(key, cell, kind, persona, None, wording, repeat) for key, cell in rows]
         result = self.add_answers(chosen.name, model, answers, replace=replace)
-        result = dataclasses.replace(result, columns={"item": item, "rating": rating})
-        return ImportedFile(**vars(result), condition=kind, guessed=tuple(guessed), cautions=tuple(cautions))
+        columns = {"item": item, "rating": rating}
+        return dataclasses.replace(
+            result, columns=columns, condition=kind, guessed=tuple(guessed), cautions=tuple(cautions)
+        )
 
     def glance_at_answers(self, file: str, task: str | None = None) -> guesses.Glance:
         """What `load_answers` would guess of a file, and what it would ask."""

@@ -60,6 +60,7 @@ class Imported:
     """Imported answers with a rating, those without, and those for items that the task lacks.
 
     `off_scale` counts the commonest numbers among the missing, and `columns` names those that were read.
+    `guessed` names the arguments that were left to the import of a file.
     """
 
     task: str
@@ -68,6 +69,9 @@ class Imported:
     unknown_items: int
     off_scale: Mapping[str, int]
     columns: Mapping[str, str] = field(default_factory=dict)
+    condition: Condition = "none"
+    guessed: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ Only `rank` loads pandas, so the app turns cards in its own process.
 """
 
 from dataclasses import asdict, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -41,14 +42,12 @@ class Review(SessionPart):
                 query, empty="There is nothing to review yet. Load ratings on Annotate.", stamp=stamp
             )
         task = self._annotation.task(query.task or tasks[0]).name
-        decided: dict[str | None, dict[str, Decision]] = {}
+        decided = cache(lambda model: self.decided(task, model))
 
         def keep(query: Query, item: str) -> bool:
             if not query.verdict:
                 return True
-            if query.model not in decided:
-                decided[query.model] = self.decided(task, query.model)
-            decision = decided[query.model].get(item, Decision(task, item))
+            decision = decided(query.model).get(item, Decision(task, item))
             return query.verdict in (decision.verdict or "undecided", decision.pinned and "pinned")
 
         return replace(rank(self._analysis.data(task), query, keep), stamp=stamp)
@@ -94,24 +93,22 @@ class Review(SessionPart):
         """Take back the latest change, however old. Returns its task, item and fields."""
         return self._tables.drop_last()
 
-    def _fold(self, model: str | None, *key: str) -> dict[str, Decision]:
+    def decided(self, task: str, model: str | None, only: str | None = None) -> dict[str, Decision]:
+        """By item, the decisions as they stand for one model. `only` names a single item."""
+        log = self._tables.log(task) if only is None else self._tables.log(task, only)
         fields: dict[str, dict[str, Any]] = {}
-        for _, item, about, changes, made in self._tables.log(*key):
+        for _, item, about, changes, made in log:
             if about != model:
                 changes.pop("verdict", None)
             if changes:
                 fields.setdefault(item, {}).update(changes, changed=made)
         return {
-            item: Decision(key[0], item, model, **{**values, "tags": tuple(values.get("tags", ()))})
+            item: Decision(task, item, model, **{**values, "tags": tuple(values.get("tags", ()))})
             for item, values in fields.items()
         }
 
     def decision(self, task: str, item: str, model: str | None = None) -> Decision:
-        return self._fold(model, task, item).get(item, Decision(task, item, model))
-
-    def decided(self, task: str, model: str | None) -> dict[str, Decision]:
-        """By item, the decisions as they stand for one model."""
-        return self._fold(model, task)
+        return self.decided(task, model, item).get(item, Decision(task, item, model))
 
     def decisions(self) -> list[Decision]:
         """Every verdict, and once each item that has only a rating, tags, a note or a pin."""

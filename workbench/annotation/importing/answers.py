@@ -1,7 +1,6 @@
 """Answers that a model gave elsewhere."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
 
@@ -11,7 +10,7 @@ from workbench.annotation.importing.doubts import Choice, Doubt
 from workbench.annotation.parsing import parse
 from workbench.annotation.prompts.plan import persona_key, spelled
 from workbench.annotation.prompts.tasks import Task
-from workbench.annotation.records import CONDITIONS, Answer, Attributes, Condition, Imported
+from workbench.annotation.records import CONDITIONS, Answer, Attributes, Condition
 from workbench.errors import UserError, unknown
 from workbench.files.tables import as_text, folded
 from workbench.text import typed
@@ -24,15 +23,6 @@ DEMOGRAPHIC = (
     "|employment|profession|job|region|(social)?class"
 )
 """Keys of a persona that are demographic, whether or not the raters have such an attribute."""
-
-
-@dataclass(frozen=True)
-class ImportedFile(Imported):
-    """What a file's answers were stored as. `guessed` names the arguments that were left to the import."""
-
-    condition: Condition = "none"
-    guessed: tuple[str, ...] = ()
-    cautions: tuple[str, ...] = ()
 
 
 def typed_persona(entries: Iterable[str]) -> dict[str, str]:

@@ -66,12 +66,7 @@ class UsedColumns(Columns):
         return Columns(**{role.name: getattr(self, role.name) for role in fields(Columns)})
 
 
-def resolve(given: Columns, main: Table, items: Table | None, raters: Table | None) -> Columns:
-    """Check the roles that are given, and guess the others. Raises `Doubt` where two guesses fit."""
-    return _Roles(given, main, items, raters).columns()
-
-
-class _Roles:
+class Roles:
     """The roles of one import, settled in turn."""
 
     def __init__(self, given: Columns, main: Table, items: Table | None, raters: Table | None) -> None:
@@ -86,6 +81,7 @@ class _Roles:
             raise UserError("A key is a column of a separate table of items or raters. Give that table too.")
 
     def columns(self) -> Columns:
+        """The roles that are given, and a guess at the others. Raises `Doubt` where two guesses fit."""
         given = self.given
         if given.item is None:
             self.item = self._item()

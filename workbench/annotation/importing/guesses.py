@@ -7,13 +7,13 @@ from typing import Any
 
 from workbench.annotation import describe
 from workbench.annotation.importing.answer_table import AnswerTable
-from workbench.annotation.importing.answers import ImportedFile
 from workbench.annotation.importing.cells import Table
 from workbench.annotation.importing.codes import implied_scale
 from workbench.annotation.importing.columns import Columns, UsedColumns
 from workbench.annotation.importing.doubts import Doubt, as_field
-from workbench.annotation.importing.ratings import Files, columns_of, read_ratings
+from workbench.annotation.importing.ratings import columns_of, read_ratings
 from workbench.annotation.prompts.tasks import Task
+from workbench.annotation.records import Imported
 from workbench.errors import UserError
 from workbench.text import typed
 
@@ -38,7 +38,7 @@ def glance_at_ratings(file: str, known_task: Callable[[str], Task | None]) -> Gl
     with suppress(UserError):
         while True:
             try:
-                reading = read_ratings(Files(file), assumed, table)
+                reading = read_ratings(table, assumed)
                 break
             except Doubt as doubt:
                 # Any answer will do to go on to the other columns.
@@ -91,6 +91,6 @@ def ratings_read(used: UsedColumns) -> list[str]:
     return [f"Columns: {columns}", *_guessed(used.guessed)]
 
 
-def answers_read(result: ImportedFile) -> list[str]:
+def answers_read(result: Imported) -> list[str]:
     persona = [] if result.condition == "none" else [f"The persona counts as {result.condition}."]
     return [describe.imported(result), *persona, *_guessed(result.guessed), *result.cautions]

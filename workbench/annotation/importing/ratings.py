@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from workbench.annotation.importing.cells import TEXT, Table, as_id, is_blank, named
-from workbench.annotation.importing.columns import Columns, resolve
+from workbench.annotation.importing.columns import Columns, Roles
 from workbench.annotation.importing.item_keys import check_texts
 from workbench.annotation.importing.presets import PRESETS, located
 from workbench.annotation.prompts.scale import as_number, normalised
@@ -25,20 +25,10 @@ WITHHELD = re.compile(
 
 
 @dataclass(frozen=True)
-class Files:
-    """Where ratings lie: a file or a preset's name, and any separate item and rater tables."""
-
-    file: str | Path
-    items: str | Path | None = None
-    raters: str | Path | None = None
-
-
-@dataclass(frozen=True)
 class Reading:
     """Ratings as they were read, before they are held against a scale."""
 
     columns: Columns
-    origin: str
     items: dict[str, str]
     raters: dict[str, Attributes]
     cells: list[tuple[str, str, str]]
@@ -53,10 +43,11 @@ def columns_of(file: str | Path) -> Table:
     return {name: cells[extra:] for name, cells in table.items()}
 
 
-def read_ratings(files: Files, given: Columns, main: Table) -> Reading:
-    """`main` holds the columns of `files.file`."""
-    items, raters = (columns_of(file) if file else None for file in (files.items, files.raters))
-    columns = resolve(given, main, items, raters)
+def read_ratings(
+    main: Table, given: Columns, items_file: str | Path | None = None, raters_file: str | Path | None = None
+) -> Reading:
+    items, raters = (columns_of(file) if file else None for file in (items_file, raters_file))
+    columns = Roles(given, main, items, raters).columns()
     texts = _texts(items or main, columns.text or ())
     if columns.item:
         item_ids = [as_id(cell) for cell in main[columns.item]]
@@ -83,9 +74,9 @@ def read_ratings(files: Files, given: Columns, main: Table) -> Reading:
     as_rater = _as_listed({rater for _, rater, _ in cells}, rater_ids)
     cells = [(as_item[item], as_rater[rater], cell) for item, rater, cell in cells]
     if items and cells and {*as_item.values()}.isdisjoint(item_ids):
-        raise _no_match("item", files.items, cells[0][0], item_ids[0])
+        raise _no_match("item", items_file, cells[0][0], item_ids[0])
     if raters and cells and {*as_rater.values()}.isdisjoint(rater_ids):
-        raise _no_match("rater", files.raters, cells[0][1], rater_ids[0])
+        raise _no_match("rater", raters_file, cells[0][1], rater_ids[0])
     item_texts = _one_each("Item", "text", item_ids, texts)
     if items and columns.item:
         copies = {
@@ -100,7 +91,7 @@ def read_ratings(files: Files, given: Columns, main: Table) -> Reading:
         rater: {name: values.get(rater) for name, values in about.items()}
         for rater in dict.fromkeys(rater for _, rater, _ in cells)
     }
-    return Reading(columns, _origin(files), item_texts, people, cells)
+    return Reading(columns, item_texts, people, cells)
 
 
 def _no_match(kind: str, file: str | Path | None, used: str, listed: str) -> UserError:
@@ -115,13 +106,10 @@ def _as_listed(used: set[str], listed: list[str]) -> dict[str, str]:
     return {key: key if key in known else spellings.get(key.casefold(), key) for key in used}
 
 
-def _origin(files: Files) -> str:
-    def described(file: str | Path) -> str:
-        digest = sha256_of(located(file))[:12]
-        credit = ", Pei and Jurgens 2023" if file in PRESETS else ""
-        return f"{Path(file).name}{credit} (SHA-256 {digest})"
-
-    return ", ".join(described(file) for file in (files.file, files.items, files.raters) if file)
+def origin(file: str | Path) -> str:
+    """A file's name and checksum, with the credit for a preset."""
+    credit = ", Pei and Jurgens 2023" if file in PRESETS else ""
+    return f"{Path(file).name}{credit} (SHA-256 {sha256_of(located(file))[:12]})"
 
 
 def _texts(table: Table, names: Sequence[str]) -> list[str]:
@@ -155,12 +143,10 @@ def _one_each(kind: str, name: str, ids: list[str], values: list[str]) -> dict[s
     """The one value of each id. It may be given on every row, or on only some."""
     found: dict[str, str] = {}
     for key, value in zip(ids, values, strict=True):
-        if (
-            key
-            and value
-            and (first := found.setdefault(key, value)) != value
-            and first.split() != value.split()
-        ):
+        if not (key and value):
+            continue
+        first = found.setdefault(key, value)
+        if first != value and first.split() != value.split():
             raise UserError(
                 f"{kind} {key!r} has conflicting values of {name}: "
                 f"{_differing(first, value)} and {_differing(value, first)}."

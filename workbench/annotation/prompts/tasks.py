@@ -6,7 +6,7 @@ The wordings and placebo values are this project's own, not those of Schäfer et
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sessions.runs import Frame
@@ -126,10 +126,7 @@ class Task:
             "scale": str(self.scale),
             **({"pattern": self.pattern} if self.pattern else {}),
             "placebos": {name: list(values) for name, values in self.placebos.items()},
-            "wordings": [
-                {"template": wording.template, "persona": wording.persona, "plain": wording.plain}
-                for wording in self.wordings
-            ],
+            "wordings": [asdict(wording) for wording in self.wordings],
         }
 
     def asks_as(self, definition: Mapping[str, Any]) -> bool:
