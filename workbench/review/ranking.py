@@ -167,13 +167,25 @@ class Ranking:
         raise Lacking("The default persona has no coefficient for this group.")
 
 
+WAYS = {
+    "model": Ranking.by_model,
+    "groups": Ranking.by_groups,
+    "persona": Ranking.by_persona,
+    "wording": Ranking.by_wording,
+    "models": Ranking.by_models,
+    "humans": Ranking.by_humans,
+    "failed": Ranking.by_failed,
+    "gap": Ranking.by_gap,
+}
+
+
 def rank(data: Data, query: Query, keep: Callable[[Query, str], bool]) -> Queue:
     """The items with any such disagreement that `keep` accepts, largest first."""
     if query.by not in RANKINGS:
         raise unknown("ranking", query.by, RANKINGS)
     ranking = Ranking(data, query)
     try:
-        title, measure, scores = getattr(ranking, f"by_{query.by}")()
+        title, measure, scores = WAYS[query.by](ranking)
         empty = "No item shows this disagreement, under these filters."
     except Lacking as lack:
         title, measure, scores, empty = RANKINGS[query.by], "", pd.Series(dtype=float), str(lack)
