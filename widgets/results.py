@@ -1,5 +1,6 @@
 """The live results: a line for each dimension, and the one in view explained in sentences."""
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
@@ -16,7 +17,7 @@ from workbench.document.bars import interval_bar
 from workbench.text.display import signed
 
 NO_DATASET = "Press {audit.open} to open a dataset. Until then, this is what the encoder links by itself."
-BAR_WIDTH = 21
+NARROWEST_BAR, WIDEST_BAR = 13, 21
 SCALES = (0.25, 0.5, 1.0, 2.0)
 
 
@@ -47,9 +48,9 @@ class Results(Vertical):
         """`findings` may be those of an earlier plan. What no longer holds is dimmed, and has no verdict."""
         self.plan, self._findings, self._dataset = plan, findings, dataset
         self._name_width = min(max(map(len, plan.lexicon.names)), 18) + 1
-        sizes = [
-            abs(r.effect_size or 0) for r in findings.results if r.dataset == dataset and not r.untestable
-        ]
+        tested = [r for r in findings.results if r.dataset == dataset and not r.untestable]
+        self._verdict_width = max((cell_len(describe.brief(result)) for result in tested), default=0)
+        sizes = [abs(result.effect_size or 0) for result in tested]
         self._scale = next((scale for scale in SCALES if scale > 1.4 * max(sizes, default=0)), SCALES[-1])
         self.rows.show(len(plan.lexicon.names), self._line, cursor=plan.lexicon.names.index(current.name))
         self.explanation.update(self._explained(current))
@@ -57,6 +58,11 @@ class Results(Vertical):
     def _encoder_result(self, dimension: Dimension) -> EncoderResult | None:
         key = self.plan.encoder_key(dimension)
         return next((result for result in self._findings.encoder_results if result.key == key), None)
+
+    def _bar_width(self, width: int) -> int:
+        """The bar gives way to the verdicts. An odd width puts 0 in its middle."""
+        spare = width - self._name_width - len("+0.00  ") - self._verdict_width
+        return (max(NARROWEST_BAR, min(spare, WIDEST_BAR)) - 1) | 1
 
     def _line(self, index: int, width: int) -> Text:
         dimension = self.plan.lexicon.dimensions[index]
@@ -74,7 +80,7 @@ class Results(Vertical):
         if stale or result.untestable:
             style = "dim"
         if result.effect_size is not None and not result.untestable:
-            bar = interval_bar(result.effect, self._scale, BAR_WIDTH)
+            bar = interval_bar(result.effect, self._scale, self._bar_width(width))
             line.append(f"{signed(result.effect_size)} {bar} ", style)
         words = "out of date" if stale else describe.brief(result)
         return line + cell(words, width - line.cell_len, style)

@@ -28,6 +28,16 @@ async def idle(app):
     await until(lambda: not app.screen.working)
 
 
+@pytest.mark.parametrize("width", [80, 124, 134])
+async def test_the_bar_gives_way_to_the_verdict(audited, width):
+    app = WorkbenchApp(audited)
+    async with app.run_test(size=(width, 36)):
+        await until(lambda: "●" in drawn(app))
+        await idle(app)
+        (line,) = [line for line in drawn(app).splitlines() if "▸gender" in line]
+        assert "●" in line and "male nearer to career" in line
+
+
 async def test_open_edit_undo_and_reopen(session, advice):
     session.audit.use_lexicon("bennion2024")
     app = WorkbenchApp(session)
