@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := .venv/lowest
+PARALLEL := --numprocesses 2 --dist loadfile
 
 .PHONY: install demo lint test test-all test-lowest reference
 
@@ -22,18 +23,18 @@ lint: install
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest -m "not slow"
+	$(BIN)/pytest $(PARALLEL) -m "not slow"
 
 test-all: lint
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[ray]"
-	$(BIN)/pytest
+	$(BIN)/pytest $(PARALLEL)
 
 test-lowest: install
 	$(PYTHON) -m venv --clear $(LOWEST)
 	$(BIN)/uv pip compile --quiet --no-deps --resolution lowest-direct --python $(LOWEST) pyproject.toml \
 		--output-file $(LOWEST)/constraints.txt
 	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/constraints.txt --editable ".[dev]"
-	$(LOWEST)/bin/pytest -m "not slow"
+	$(LOWEST)/bin/pytest $(PARALLEL) -m "not slow"
 
 reference: install
 	$(BIN)/python -m tests.reference
