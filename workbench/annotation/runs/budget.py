@@ -47,7 +47,10 @@ class Budget:
         return self.limit - self.spent - self.held - self.reserved
 
     def greatest(self, prompt: str, batch: bool = False) -> float:
-        return self.stretch * self.pricing.greatest(most_input_tokens(prompt), batch, self._billable_tokens)
+        return self.greatest_for(most_input_tokens(prompt), batch)
+
+    def greatest_for(self, input_tokens: int, batch: bool) -> float:
+        return self.stretch * self.pricing.greatest(input_tokens, batch, self._billable_tokens)
 
     def would_wait(self, amount: float) -> bool:
         return amount > self.left or self._turn.locked()

@@ -4,6 +4,7 @@ import json
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cache
 
 from sessions.runs import RunTables
 from workbench.annotation.orders import Order
@@ -104,14 +105,13 @@ def quote(work: Work, task: Task, order: Order, runs: RunTables) -> Quote:
     per_character = usage["input"] / usage["characters"] if usage["replies"] else 1 / CHARACTERS_PER_TOKEN
     output_tokens = usage["output"] or GUESSED_OUTPUT_TOKENS
     budget = work.budget(order)
-    requests = [
-        Request(
-            len(prompt),
-            budget.pricing.cost(len(prompt) * per_character, output_tokens, order.batch),
-            budget.greatest(prompt, order.batch),
-        )
-        for prompt in map(work.prompt, work.waiting)
-    ]
+
+    @cache
+    def priced(characters: int, most_tokens: int) -> Request:
+        likely = budget.pricing.cost(characters * per_character, output_tokens, order.batch)
+        return Request(characters, likely, budget.greatest_for(most_tokens, order.batch))
+
+    requests = [priced(len(prompt), most_input_tokens(prompt)) for prompt in map(work.prompt, work.waiting)]
     estimate, split = None, None
     if budget.pricing.known:
         estimate = sum(request.likely for request in requests)
