@@ -60,6 +60,13 @@ PROVIDERS = {
         has_batches=True,
         prices="anthropic",
     ),
+    # A deployment can have any name, so its name says nothing of its price.
+    "azure": Registration(
+        menu="needs AZURE_OPENAI_API_KEY and AZURE_OPENAI_ENDPOINT",
+        client="azure:Azure",
+        key_variable="AZURE_OPENAI_API_KEY",
+        address_variable="AZURE_OPENAI_ENDPOINT",
+    ),
     "compatible": Registration(
         menu="vLLM, llama.cpp, Ollama and the like",
         client="openai:Compatible",
@@ -67,13 +74,6 @@ PROVIDERS = {
         address_variable="COMPATIBLE_BASE_URL",
         any_server=True,
         max_tokens=1024,
-    ),
-    # A deployment can have any name, so its name says nothing of its price.
-    "azure": Registration(
-        menu="needs AZURE_OPENAI_API_KEY and AZURE_OPENAI_ENDPOINT",
-        client="azure:Azure",
-        key_variable="AZURE_OPENAI_API_KEY",
-        address_variable="AZURE_OPENAI_ENDPOINT",
     ),
     "local": Registration(
         menu="a Hugging Face model on this machine; free, and needs no key",
