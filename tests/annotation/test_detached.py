@@ -141,6 +141,7 @@ def test_twenty_kills_repeat_only_what_was_in_flight(cli, session, annotation, c
         assert cli(*start, "--detach").json["state"] == "running"
         time.sleep(rng.uniform(0, 0.8))
         kill(annotation)
+        time.sleep(0.5)  # What was already on the wire belongs to this kill, and not to the next.
         rows = session.store.read("SELECT id, sent, outcome FROM requests WHERE outcome IS NOT NULL")
         now = {row["id"]: tuple(row) for row in rows}
         assert stored.items() <= now.items()  # Nothing that was stored is sent again, or changed.
