@@ -1,6 +1,7 @@
 """The manual is true: its examples run, its links lead somewhere, and its reference is current."""
 
 import json
+import pkgutil
 import re
 import shlex
 import shutil
@@ -44,6 +45,12 @@ def test_links_lead_to_a_file_and_a_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_python_names_exist(page):
+    for name in re.findall(r"`((?:workbench|sessions)(?:\.\w+)+)", page.read_text(encoding="utf-8")):
+        assert pkgutil.resolve_name(name) is not None, name
 
 
 @pytest.fixture(scope="module")
