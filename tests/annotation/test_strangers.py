@@ -68,7 +68,7 @@ async def test_the_app_asks_and_offers_no_strangers_address(session, annotation,
     arrive()
     async with user_of(session) as user:
         await user.sees(" paused ")
-        await user.press("n", "down", "down", "down", "enter")
+        await user.press("n", "end", "enter")
         await user.sees("http://localhost:8000/v1")
         await user.press("escape", "r")
         await user.sees("COMPATIBLE_API_KEY")
